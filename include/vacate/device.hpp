@@ -1,0 +1,80 @@
+// Where a batch lives, and memory there.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vacate {
+
+/// A `cudaStream_t`. Null is the default stream. The CPU ignores it.
+using Stream = void*;
+
+struct Device {
+  enum class Kind : std::uint8_t { cpu, cuda };
+  Kind kind = Kind::cpu;
+  int index = 0;
+
+  /// `auto` (the first GPU if there is one, else the CPU), `cpu`, `cuda` or `cuda:N`.
+  /// A GPU that is not there is an InputError. `cpu` does not touch CUDA.
+  static Device parse(std::string_view text);
+
+  [[nodiscard]] bool is_cuda() const { return kind == Kind::cuda; }
+  /// `cpu` or `cuda:N`.
+  [[nodiscard]] std::string name() const;
+  /// The processor's product name.
+  [[nodiscard]] std::string hardware() const;
+  /// Bytes that can still be allocated.
+  [[nodiscard]] std::size_t free_memory() const;
+  /// Waits for the work queued on `stream`.
+  void synchronize(Stream stream = nullptr) const;
+
+  bool operator==(const Device&) const = default;
+};
+
+/// The CPU's instruction sets. All give the same bits.
+enum class Simd : std::uint8_t { best, avx512, avx2, portable };
+
+/// Whether this processor runs that level.
+bool supported(Simd level);
+/// The level that `Simd::best` stands for on this processor.
+Simd best_simd();
+
+/// Zeroed memory on a device, aligned to 64 bytes. More than is free is an InputError.
+std::shared_ptr<void> allocate(Device device, std::size_t bytes);
+/// Copies between the host and `device`, either way, after the work on `stream`, and waits.
+void copy_bytes(Device device, void* to, const void* from, std::size_t bytes, Stream stream);
+
+/// A zeroed array on a device, for callers that bring no tensor library. Copies share the memory.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Device device, std::size_t size)
+      : device_(device), size_(size), memory_(allocate(device, size * sizeof(T))) {}
+  Buffer(Device device, const std::vector<T>& values) : Buffer(device, values.size()) {
+    copy_bytes(device_, data(), values.data(), size_ * sizeof(T), nullptr);
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<T> span() const { return {data(), size_}; }
+
+  /// Waits for `stream`.
+  [[nodiscard]] std::vector<T> to_host(Stream stream = nullptr) const {
+    std::vector<T> values(size_);
+    copy_bytes(device_, values.data(), data(), size_ * sizeof(T), stream);
+    return values;
+  }
+
+ private:
+  Device device_;
+  std::size_t size_ = 0;
+  std::shared_ptr<void> memory_;
+};
+
+}  // namespace vacate

@@ -1,0 +1,54 @@
+// A floor plan: a grid of walls, exits and floor. Outside the grid is wall.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace vacate {
+
+/// The most rows, and the most columns, that a plan may have.
+inline constexpr int kMaxSide = 16384;
+
+/// `person` and `fire` are floor cells that start occupied or burning.
+enum class Cell : std::uint8_t { floor, wall, exit, person, fire };
+
+struct Offset {
+  int row;
+  int col;
+};
+
+/// Up, right, down, left, then the diagonals clockwise from up-right. In a `directions` action
+/// and in `moves`, direction d has the code d + 1, and 0 is "stay".
+inline constexpr std::array<Offset, 8> kDirections{
+    {{-1, 0}, {0, 1}, {1, 0}, {0, -1}, {-1, 1}, {1, 1}, {1, -1}, {-1, -1}}};
+
+/// The distance of a wall, and of floor with no way out.
+inline constexpr std::int32_t kUnreachable = -1;
+
+/// Immutable, so copies are cheap and share their cells and distances.
+class Plan {
+ public:
+  /// `cells` is row by row. A plan needs no exit until rooms are made from it.
+  Plan(int rows, int cols, std::vector<Cell> cells, std::string name = {});
+
+  [[nodiscard]] int rows() const;
+  [[nodiscard]] int cols() const;
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] std::span<const Cell> cells() const;
+  /// `Cell::wall` outside the grid.
+  [[nodiscard]] Cell at(int row, int col) const;
+
+  /// D, per cell: the fewest moves to any exit with 4 or 8 neighbours, ignoring people and fire.
+  /// A diagonal move needs both cells beside it to be free of wall. Computed on first use.
+  [[nodiscard]] std::span<const std::int32_t> distances(int neighbours = 4) const;
+
+ private:
+  struct Grid;
+  std::shared_ptr<const Grid> grid_;
+};
+
+}  // namespace vacate

@@ -1,0 +1,6 @@
+foreach(area plan draw rooms host_cuda report)
+  add_subdirectory(${area})
+endforeach()
+if(VACATE_TORCH)
+  add_subdirectory(learn)
+endif()
