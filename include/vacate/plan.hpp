@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace vacate {
@@ -50,5 +51,13 @@ class Plan {
   struct Grid;
   std::shared_ptr<const Grid> grid_;
 };
+
+/// A plan from text, a row per line: `#` or `W` wall, `E` exit, `.` floor, `P` person, `*` fire.
+Plan parse_plan(std::string_view text);
+
+/// The reconstruction of the paper's room: 8x8, for 18 people.
+Plan paper_plan();
+/// 12x12, for 50 people, many of whom do better to pass their nearest exit by.
+Plan lopsided_plan();
 
 }  // namespace vacate

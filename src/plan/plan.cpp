@@ -1,0 +1,64 @@
+#include "vacate/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <utility>
+
+#include "plan/distances.hpp"
+#include "vacate/error.hpp"
+
+namespace vacate {
+
+struct Plan::Grid {
+  struct Distances {
+    std::once_flag computed;
+    std::vector<std::int32_t> values;
+  };
+
+  int rows = 0;
+  int cols = 0;
+  std::vector<Cell> cells;
+  std::string name;
+  mutable Distances four;
+  mutable Distances eight;
+};
+
+Plan::Plan(int rows, int cols, std::vector<Cell> cells, std::string name) {
+  if (rows < 1 || cols < 1 || rows > kMaxSide || cols > kMaxSide) {
+    throw InputError(
+        fmt::format("a plan of {}x{} cells: each side must be from 1 to {}", rows, cols, kMaxSide));
+  }
+  if (std::cmp_not_equal(cells.size(), rows * cols)) {
+    throw InputError(fmt::format("a plan of {}x{} needs {} cells, row by row, and was given {}",
+                                 rows, cols, rows * cols, cells.size()));
+  }
+  auto grid = std::make_shared<Grid>();
+  grid->rows = rows;
+  grid->cols = cols;
+  grid->cells = std::move(cells);
+  grid->name = std::move(name);
+  grid_ = std::move(grid);
+}
+
+int Plan::rows() const { return grid_->rows; }
+int Plan::cols() const { return grid_->cols; }
+const std::string& Plan::name() const { return grid_->name; }
+std::span<const Cell> Plan::cells() const { return grid_->cells; }
+
+Cell Plan::at(int row, int col) const {
+  if (row < 0 || col < 0 || row >= rows() || col >= cols()) return Cell::wall;
+  return grid_->cells[static_cast<std::size_t>(row) * cols() + col];
+}
+
+std::span<const std::int32_t> Plan::distances(int neighbours) const {
+  if (neighbours != 4 && neighbours != 8) {
+    throw InputError(fmt::format("{} neighbours: a cell has 4 or 8", neighbours));
+  }
+  Grid::Distances& cache = neighbours == 4 ? grid_->four : grid_->eight;
+  std::call_once(cache.computed,
+                 [&] { cache.values = plan::search_from_exits(*this, neighbours); });
+  return cache.values;
+}
+
+}  // namespace vacate
