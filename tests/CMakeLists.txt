@@ -1,4 +1,4 @@
-foreach(area plan draw rooms host_cuda report)
+foreach(area plan draw rooms host_cuda report cli)
   add_subdirectory(${area})
 endforeach()
 if(VACATE_TORCH)

@@ -1,0 +1,79 @@
+// How good a policy is: a fixed list of starts that training never saw, each run to its end.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vacate/options.hpp"
+#include "vacate/policy.hpp"
+#include "vacate/progress.hpp"
+#include "vacate/record.hpp"
+
+namespace vacate {
+
+struct EvalOptions {
+  std::int64_t episodes = 1000;
+  std::int64_t eval_batch = 0;
+  std::string bound = "auto";
+
+  static void fields(auto& self, auto&& field) {
+    field("episodes", self.episodes, "Starts to evaluate, each run to its end");
+    field("eval-batch", self.eval_batch, "Starts evaluated at once; 0 suits the room and device");
+    field("bound", self.bound, "Lower bound on steps; auto is matching where that is affordable",
+          Choices{"auto", "matching", "counting", "none"});
+  }
+};
+
+struct Episode {
+  std::uint32_t plan = 0;   ///< its index in the pool
+  std::int64_t people = 0;  ///< at the start
+  bool cleared = false;     ///< it terminated; otherwise `steps` is the step limit
+  std::int64_t steps = 0;
+  std::int64_t person_steps = 0;
+  std::int64_t evacuated = 0;
+  std::int64_t casualties = 0;
+  double reward = 0;
+  std::optional<std::int64_t> bound;  ///< no policy clears this start in fewer steps
+
+  bool operator==(const Episode&) const = default;
+};
+
+/// A mean over episodes and its 95% interval, whose ends are NaN when one episode is all there is.
+struct Estimate {
+  double mean = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Evaluation {
+  std::vector<Episode> episodes;
+  Estimate steps;
+  Estimate person_steps;
+  Estimate evacuated;
+  Estimate casualties;
+  Estimate reward;
+  Estimate cleared;  ///< a share
+  std::int64_t steps_p95 = 0;
+  std::optional<Estimate> bound;
+  std::string bound_method = "none";  ///< `matching`, `counting` or `none`
+};
+
+/// The config whose rooms hold the evaluation's starts `first` to `first + count - 1`. They do not
+/// restart, and do not depend on the `rooms`, `first_room` and `autoreset` of `config`.
+RoomsConfig evaluation_config(RoomsConfig config, std::int64_t first, std::int64_t count);
+
+/// The result does not depend on `eval_batch`, provided that the policy treats each room alone.
+Evaluation evaluate(const RoomsConfig& config, const Policy& policy,
+                    const EvalOptions& options = {}, const OnProgress& on_progress = {});
+
+/// The keys of `vacate eval --json`.
+Record to_record(const Evaluation& evaluation);
+/// A few lines for a person to read.
+std::string describe(const Evaluation& evaluation);
+/// A header and a row per episode.
+void write_csv(std::ostream& out, const Evaluation& evaluation);
+
+}  // namespace vacate

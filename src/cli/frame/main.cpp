@@ -1,0 +1,115 @@
+// Reads the command line and runs one command: the only file that includes CLI11.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "frame/command.hpp"
+#include "vacate/error.hpp"
+#include "vacate/provenance.hpp"
+
+namespace vacate::cli {
+namespace {
+
+template <class T>
+bool holds(const Option& option) {
+  return std::holds_alternative<T*>(option.member) ||
+         std::holds_alternative<std::optional<T>*>(option.member);
+}
+
+std::string default_text(const Option& option) {
+  return std::visit(
+      [](const auto* member) -> std::string {
+        if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(*member)>> ||
+                      std::same_as<decltype(member), const std::string*>) {
+          return fmt::format("{}", *member);
+        } else {
+          return {};
+        }
+      },
+      option.member);
+}
+
+/// CLI11 only collects the words. `Option::assign` reads them, as it does a config file's.
+void declare(CLI::App& app, const Option& option) {
+  const std::string flag = "--" + option.name;
+  if (holds<bool>(option)) {
+    const bool on = default_text(option) == "true";
+    app.add_flag(on ? fmt::format("{},!--no-{}", flag, option.name) : flag, option.help)
+        ->take_last();
+    return;
+  }
+  CLI::Option* declared = app.add_option(flag, CLI::callback_t{}, option.help)->take_all();
+  declared->default_str(default_text(option));
+  if (!option.choices.empty()) {
+    declared->type_name(fmt::format("{}", fmt::join(option.choices, "|")));
+  } else if (holds<double>(option)) {
+    declared->type_name("X");
+  } else if (std::holds_alternative<std::vector<std::string>*>(option.member)) {
+    declared->type_name("TEXT (repeatable)");
+  } else {
+    declared->type_name(holds<std::string>(option) ? "TEXT" : "N");
+  }
+}
+
+void run(const Command& command, int argc, char** argv) {
+  CLI::App app(std::string(command.summary), fmt::format("vacate {}", command.name));
+  for (const Option& option : command.options) declare(app, option);
+  const CLI::Option* config =
+      app.add_option("--config", CLI::callback_t{},
+                     "A JSON file of options, or a saved result; the command line overrides it")
+          ->type_name("FILE");
+  const CLI::Option* json = app.add_flag("--json")->description("Print the result as JSON");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see 'vacate {} --help'", error.what(), command.name));
+  }
+
+  if (config->count() > 0) read_settings(config->results()[0], command.options);
+  for (const Option& option : command.options) {
+    const CLI::Option* given = app.get_option("--" + option.name);
+    if (given->count() > 0) option.assign(given->results());
+  }
+  command.run(json->count() > 0);
+}
+
+void dispatch(int argc, char** argv) {
+  std::ranges::sort(commands(), {}, &Command::name);
+  const std::string_view word = argc > 1 ? argv[1] : "--help";
+  const auto command = std::ranges::find(commands(), word, &Command::name);
+  if (word == "--help" || word == "-h") {
+    fmt::print("Steps evacuation rooms by the thousand, and trains Q-networks on them.\n\n");
+    fmt::print("Usage: vacate COMMAND [OPTIONS]\n\n");
+    for (const Command& each : commands()) fmt::print("  {:8}{}\n", each.name, each.summary);
+    fmt::print("\n'vacate COMMAND --help' lists a command's options.\n");
+  } else if (word == "--version") {
+    fmt::print("vacate {}\n", version());
+  } else if (command == commands().end()) {
+    throw InputError(fmt::format("'{}' is not a command; 'vacate --help' lists them", word));
+  } else if (command->elsewhere) {
+    command->run(false);
+  } else {
+    run(*command, argc - 1, argv + 1);
+  }
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace vacate::cli
+
+int main(int argc, char** argv) {
+  try {
+    vacate::cli::arguments() = argv;
+    vacate::cli::dispatch(argc, argv);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "vacate: %s\n", error.what());
+    return dynamic_cast<const vacate::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

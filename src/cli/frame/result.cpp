@@ -1,0 +1,28 @@
+// What a command tells its user: the device at the start, the result at the end.
+#include <fmt/core.h>
+
+#include "frame/command.hpp"
+#include "vacate/provenance.hpp"
+
+namespace vacate::cli {
+
+RoomsConfig announced_config(const RoomOptions& options) {
+  RoomsConfig config = make_config(options);
+  if (options.device == "auto") {
+    fmt::print(stderr, "device: {} ({})\n", config.device.name(), config.device.hardware());
+  }
+  return config;
+}
+
+void print(const Result& result, const Record& settings, bool json) {
+  const RoomsConfig& config = result.config;
+  if (json) {
+    fmt::print("{}\n", Record(result.values).merge(provenance(settings, config)).json());
+    return;
+  }
+  fmt::print("{}\nvacate {}, {}, seed {}, {} ({})\n", result.text, version(),
+             config.plans.empty() ? "no plan" : config.plans[0].name(), config.seed,
+             config.device.name(), config.device.hardware());
+}
+
+}  // namespace vacate::cli

@@ -1,0 +1,38 @@
+// LibTorch takes seconds to load, so `vacate` does not link it. Work that needs it goes, with the
+// same arguments, to `vacate-torch` in the same folder.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "frame/command.hpp"
+#include "frame/trial.hpp"
+#include "vacate/error.hpp"
+
+namespace vacate::cli {
+namespace {
+
+[[noreturn]] void hand_over() {
+  const auto program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("vacate-torch");
+  execv(program.c_str(), arguments());
+  const std::string cause = std::generic_category().message(errno);
+  throw InputError(fmt::format("networks need {} ({}); build with -DVACATE_TORCH=ON, as ./run does",
+                               program.string(), cause));
+}
+
+[[maybe_unused]] const std::string_view kTrain =
+    commands()
+        .emplace_back(Command{.name = "train",
+                              .summary = "Train a Q-network, then evaluate it",
+                              .run = [](bool /*json*/) { hand_over(); },
+                              .elsewhere = true})
+        .name;
+
+}  // namespace
+
+Trial trained_trial(const TrialOptions& /*options*/) { hand_over(); }
+
+}  // namespace vacate::cli
