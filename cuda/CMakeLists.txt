@@ -1,0 +1,2 @@
+target_include_directories(vacate_core PRIVATE .)
+target_sources(vacate_core PRIVATE absent.cpp)

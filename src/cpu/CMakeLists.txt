@@ -1,0 +1,20 @@
+target_sources(vacate_core PRIVATE backend.cpp)
+target_link_libraries(vacate_core PRIVATE OpenMP::OpenMP_CXX)
+
+# Always optimised: an inline function left out of line could be linked in from a wider level.
+function(vacate_simd_level level)
+  add_library(vacate_${level} OBJECT stages.cpp)
+  target_include_directories(vacate_${level} PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
+  target_compile_definitions(vacate_${level} PRIVATE VACATE_LEVEL=${level})
+  target_compile_options(vacate_${level} PRIVATE -O2 ${ARGN})
+  target_sources(vacate_core PRIVATE $<TARGET_OBJECTS:vacate_${level}>)
+endfunction()
+
+vacate_simd_level(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+  vacate_simd_level(avx2 ${avx2})
+  # GCC 12 takes the deliberately undefined operands in its own intrinsics for mistakes.
+  vacate_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi
+    -mavx512vpopcntdq "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+endif()

@@ -1,0 +1,2 @@
+target_sources(vacate_core PRIVATE
+  benchmark.cpp device.cpp limits.cpp memory_layout.cpp plan_planes.cpp policy.cpp rooms.cpp state.cpp)

@@ -1,0 +1,24 @@
+// What the rest of the library asks of CUDA. A build without a toolkit has no devices.
+#pragma once
+
+#include <string>
+
+#include "rules/backend.hpp"
+
+namespace vacate::gpu {
+
+/// 0 if there is no driver or no GPU; `why_none` then says so.
+int device_count();
+std::string why_none();
+
+std::string hardware(int device);
+std::size_t free_memory(int device);
+void synchronize(int device, Stream stream);
+/// Zeroed. Null if the device is out of memory.
+std::shared_ptr<void> allocate(int device, std::size_t bytes);
+void copy_bytes(int device, void* to, const void* from, std::size_t bytes, Stream stream);
+void zero_bytes(int device, void* memory, std::size_t bytes, Stream stream);
+
+std::unique_ptr<rules::Backend> make_backend(const rules::Batch& sizes, int device);
+
+}  // namespace vacate::gpu

@@ -1,0 +1,50 @@
+// A thread's part of a call, handed from the thread loop to the code for one instruction set.
+#pragma once
+
+#include <cstddef>
+
+#include "rules/tiling.hpp"
+
+namespace vacate::cpu {
+
+/// The widest Pack has this many lanes.
+inline constexpr int kMostLanes = 16;
+/// A script runs on at most this many rooms at a time.
+inline constexpr int kMostChunkRooms = 2048;
+
+/// The threads that work on the same rooms. A thread with rooms of its own is a team of one.
+struct Team {
+  int rank = 0;
+  int size = 1;
+  rules::u32* sums = nullptr;  ///< [size]
+};
+
+/// Waits for the rest of a team of several.
+void team_barrier();
+/// The sum of `value` over a team of several.
+rules::u32 team_sum(const Team& team, rules::u32 value);
+
+struct Share {
+  const rules::Batch* batch = nullptr;
+  rules::i64 first = 0;  ///< room
+  rules::i64 last = 0;   ///< one past the end
+  rules::i64 chunk = 0;  ///< rooms that go through all stages together, while they are in cache
+  Team team;
+  bool room_per_lane = false;
+  const rules::Tiling* step_tiles = nullptr;
+  const rules::Tiling* nearest_tiles = nullptr;
+  std::byte* workspace = nullptr;  ///< for kBoardPlanes planes of any board
+  rules::u64* exchange = nullptr;  ///< for a band and the guards on both sides
+};
+
+namespace avx512 {
+void run(const Share& share, rules::Script script);
+}
+namespace avx2 {
+void run(const Share& share, rules::Script script);
+}
+namespace portable {
+void run(const Share& share, rules::Script script);
+}
+
+}  // namespace vacate::cpu

@@ -1,0 +1,105 @@
+#include "vacate/device.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "gpu.hpp"
+#include "rooms/limits.hpp"
+#include "vacate/error.hpp"
+
+namespace vacate {
+namespace {
+
+/// What follows the colon on the first line of a file in /proc that starts with `key`.
+std::string proc_field(const char* file, std::string_view key) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t value = line.find_first_not_of(": \t", line.find(':'));
+    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
+  }
+  return {};
+}
+
+std::size_t free_host_memory() {
+  const std::string kibibytes = proc_field("/proc/meminfo", "MemAvailable");
+  std::size_t free = kibibytes.empty()
+                         ? static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)
+                         : std::stoull(kibibytes) * 1024;
+  // A container is killed at its own limit, whatever the machine has free.
+  std::size_t limit = 0;
+  if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) free = std::min(free, limit);
+  return free;
+}
+
+std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
+  constexpr std::size_t kAlignment = 64;
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (bytes < kHugePage) {
+    void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
+    if (memory == nullptr) return nullptr;
+    std::memset(memory, 0, bytes);
+    return {memory, std::free};
+  }
+  if (bytes > free_host_memory()) return nullptr;
+  // Fresh pages are zero, and take no memory until the thread that uses them touches them.
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return {memory, [bytes](void* pages) { munmap(pages, bytes); }};
+}
+
+}  // namespace
+
+Device Device::parse(std::string_view text) {
+  if (text == "cpu") return {};
+  if (text == "auto") return {gpu::device_count() > 0 ? Kind::cuda : Kind::cpu};
+  Device device{Kind::cuda};
+  bool understood = text == "cuda";
+  if (text.starts_with("cuda:")) {
+    const char* end = std::to_address(text.end());
+    const auto parsed = std::from_chars(std::to_address(text.begin() + 5), end, device.index);
+    understood = parsed.ec == std::errc{} && parsed.ptr == end;
+  }
+  if (!understood) {
+    throw InputError(fmt::format("unknown device '{}': use auto, cpu, cuda or cuda:N", text));
+  }
+  check_present(device);
+  return device;
+}
+
+std::string Device::name() const { return is_cuda() ? fmt::format("cuda:{}", index) : "cpu"; }
+
+std::string Device::hardware() const {
+  if (is_cuda()) return gpu::hardware(index);
+  const std::string model = proc_field("/proc/cpuinfo", "model name");
+  return model.empty() ? "unnamed CPU" : model;
+}
+
+std::size_t Device::free_memory() const {
+  return is_cuda() ? gpu::free_memory(index) : free_host_memory();
+}
+
+void Device::synchronize(Stream stream) const {
+  if (is_cuda()) gpu::synchronize(index, stream);
+}
+
+std::shared_ptr<void> allocate(Device device, std::size_t bytes) {
+  auto memory = device.is_cuda() ? gpu::allocate(device.index, bytes) : allocate_on_host(bytes);
+  if (!memory) refuse_memory(device, static_cast<double>(bytes));
+  return memory;
+}
+
+void copy_bytes(Device device, void* to, const void* from, std::size_t bytes, Stream stream) {
+  if (bytes == 0) return;
+  if (device.is_cuda()) return gpu::copy_bytes(device.index, to, from, bytes, stream);
+  std::memcpy(to, from, bytes);
+}
+
+}  // namespace vacate

@@ -1,0 +1,226 @@
+// A step of a room: people move into the open cells, then fire and smoke spread.
+// docs/model.md states the rule in words.
+#pragma once
+
+#include "rules/fire.hpp"
+#include "rules/ledger.hpp"
+
+namespace vacate::rules {
+
+/// The `nearest` policy: every cell that is one move closer to an exit for some person.
+template <class Board>
+VACATE_RULE void select_nearest(Board& board, const Batch& batch, u64* out) {
+  using Word = typename Board::Word;
+  auto people = board.plane(0);
+  auto closer = board.plane(1);
+  board.each([&](int i) {
+    people[i] = board.load(batch.state, i);
+    closer[i] = {};
+  });
+  const auto look = [&](u32 first) {
+    VACATE_UNROLL
+    for (u32 direction = first; direction < first + 4; ++direction) {
+      board.shift(
+          board.heading(direction),
+          [&](int i) { return people[i] & board.plan(kDownhill + direction, i); },
+          [&](int i, const Word& cells) { closer[i] = closer[i] | cells; });
+    }
+  };
+  look(0);
+  if (batch.neighbours == 8) look(4);
+  board.each([&](int i) { board.store(out, i, closer[i]); });
+}
+
+/// With `kPlain` the options that `StepCall::plain` rules out are compiled away.
+template <bool kPlain, class Board>
+class Step {
+ public:
+  using Word = typename Board::Word;
+  using Count = typename Board::Count;
+  using Plane = typename Board::Plane;
+
+  VACATE_RULE Step(Board& board, const Batch& batch, const StepCall& call,
+                   const Progress<Count>& progress)
+      : board_(board), batch_(batch), call_(call), progress_(progress) {}
+
+  /// Writes the board's words of `Batch::next_state`, and counts what happened in them.
+  VACATE_RULE Outcome<typename Board::Int> run() {
+    open_cells();
+    const Draw<Count> random = draw(batch_, progress_.clock, Purpose::order);
+    if (directions()) {
+      tier(random.x0, [&](const Count& direction, int i) {
+        return passage(board_, batch_, direction, i) & wishing(direction, i);
+      });
+    } else {
+      tier(random.x0,
+           [&](const Count& direction, int i) { return board_.plan(kDownhill, direction, i); });
+      tier(random.x1,
+           [&](const Count& direction, int i) { return passage(board_, batch_, direction, i); });
+    }
+    count_rewards();
+    if (fire()) burn();
+    board_.each([&](int i) {
+      board_.store(batch_.next_state, i, waiting_[i]);
+      if (call_.people != nullptr) board_.store(call_.people, i, waiting_[i]);
+    });
+    return outcome_;
+  }
+
+ private:
+  /// The directions take turns. One direction maps people to cells one to one, so nobody collides.
+  template <class MayMove>
+  VACATE_RULE void tier(const Count& random, MayMove may_move) {
+    DirectionOrder<Count> order(random);
+    const auto turn = [&](u32 remaining) {
+      const Count direction = order.next(remaining);
+      const auto heading = board_.heading(direction);
+      board_.shift(
+          heading, [&](int i) { return waiting_[i] & may_move(direction, i); },
+          [&](int i, const Word& faced) {
+            entered_[i] = faced & open_[i];
+            open_[i] = open_[i] & ~faced;
+          });
+      board_.shift_back(
+          heading, [&](int i) { return entered_[i]; },
+          [&](int i, const Word& movers) {
+            waiting_[i] = waiting_[i] & ~movers;
+            if (traces_moves() && !directions()) note_direction(direction, movers, i);
+          });
+      if (directions() && call_.traces) note_leavers(heading);
+    };
+    if constexpr (kPlain) {
+      VACATE_UNROLL
+      for (u32 remaining = 4; remaining > 0; --remaining) turn(remaining);
+    } else {
+      for (u32 remaining = batch_.neighbours; remaining > 0; --remaining) turn(remaining);
+    }
+  }
+
+  VACATE_RULE void open_cells() {
+    board_.each([&](int i) {
+      waiting_[i] = board_.load(batch_.state, i);
+      Word free = board_.plan(kExits, i) | (board_.plan(kFloor, i) & ~waiting_[i]);
+      if (fire()) free = free & ~board_.load(batch_.state + batch_.plane_size, i);
+      const Word selected = directions() ? when(live(), free) : selection(i);
+      offered_[i] = open_[i] = selected & free;
+      outcome_.blocked = outcome_.blocked + popcount(selected & ~free & board_.own(i));
+      if constexpr (!kPlain) {
+        leavers_[i] = {};
+        VACATE_UNROLL
+        for (int b = 0; b < kCodePlanes; ++b) {
+          code_[b][i] =
+              directions() ? board_.load(call_.selected + b * batch_.plane_size, i) : Word{};
+        }
+      }
+    });
+  }
+
+  /// Also puts those who moved, and did not leave, back among the people in `waiting_`.
+  VACATE_RULE void count_rewards() {
+    board_.each([&](int i) {
+      const Word own = board_.own(i);
+      const Word taken = offered_[i] & ~open_[i] & own;
+      const Word exits = board_.plan(kExits, i);
+      outcome_.exit = outcome_.exit + popcount(taken & exits);
+      outcome_.move = outcome_.move + popcount(taken & ~exits);
+      if (directions()) {
+        const Word people = when(live(), board_.load(batch_.state, i) & own);
+        const Word stayed = people & waiting_[i];
+        const Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
+        outcome_.blocked = outcome_.blocked + popcount(refused);
+        outcome_.nobody = outcome_.nobody + popcount(stayed & ~refused);
+        if (call_.traces) trace(i, people, people & ~stayed, refused | leavers_[i]);
+        if (traces_moves()) store_moves(i, people & ~stayed);
+      } else {
+        outcome_.nobody = outcome_.nobody + popcount(open_[i] & own);
+        if (call_.traces) {
+          const Word selected = selection(i) & own;
+          trace(i, selected, taken, (selected & ~offered_[i]) | (taken & exits));
+        }
+        if (traces_moves()) store_moves(i, own);
+      }
+      waiting_[i] = waiting_[i] | (taken & ~exits);
+    });
+  }
+
+  VACATE_RULE void burn() {
+    Plane& flames = open_;
+    Plane& smoke = offered_;
+    const i64 size = batch_.plane_size;
+    spread(board_, batch_, progress_.clock, live(), Purpose::fire, flames, entered_);
+    spread(board_, batch_, progress_.clock, live(), Purpose::smoke, smoke, entered_);
+    board_.each([&](int i) {
+      const Word died = waiting_[i] & flames[i] & board_.own(i);
+      waiting_[i] = waiting_[i] & ~died;
+      outcome_.casualties = outcome_.casualties + popcount(died);
+      board_.store(batch_.next_state + size, i, flames[i]);
+      board_.store(batch_.next_state + 2 * size, i, smoke[i] | flames[i]);
+      if (call_.traces) board_.store(batch_.trace + kDied * size, i, died);
+    });
+  }
+
+  VACATE_RULE Word selection(int i) { return when(live(), board_.load(call_.selected, i)); }
+
+  /// The cells that hold the code of `direction`.
+  VACATE_RULE Word wishing(const Count& direction, int i) {
+    Word same = ~Word{};
+    VACATE_UNROLL
+    for (int b = 0; b < kCodePlanes; ++b) same = same & ~(code_[b][i] ^ code_bit(direction, b));
+    return same;
+  }
+  VACATE_RULE void note_direction(const Count& direction, const Word& movers, int i) {
+    VACATE_UNROLL
+    for (int b = 0; b < kCodePlanes; ++b) {
+      code_[b][i] = code_[b][i] | (movers & code_bit(direction, b));
+    }
+  }
+  static VACATE_RULE Word code_bit(const Count& direction, int b) {
+    return when(((direction + 1U) & (1U << b)) != Count{}, ~Word{});
+  }
+  template <class Heading>
+  VACATE_RULE void note_leavers(const Heading& heading) {
+    board_.shift_back(
+        heading, [&](int i) { return entered_[i] & board_.plan(kExits, i); },
+        [&](int i, const Word& movers) { leavers_[i] = leavers_[i] | movers; });
+  }
+
+  VACATE_RULE void trace(int i, const Word& acted, const Word& granted, const Word& special) {
+    board_.store(batch_.trace + kActed * batch_.plane_size, i, acted);
+    board_.store(batch_.trace + kGranted * batch_.plane_size, i, granted);
+    board_.store(batch_.trace + kSpecial * batch_.plane_size, i, special);
+  }
+  VACATE_RULE void store_moves(int i, const Word& movers) {
+    VACATE_UNROLL
+    for (int b = 0; b < kCodePlanes; ++b) {
+      board_.store(batch_.moves + b * batch_.plane_size, i, code_[b][i] & movers);
+    }
+  }
+
+  [[nodiscard]] VACATE_RULE auto live() const { return is_live(progress_, call_); }
+  [[nodiscard]] VACATE_RULE bool directions() const { return !kPlain && call_.directions; }
+  [[nodiscard]] VACATE_RULE bool fire() const { return !kPlain && batch_.fire; }
+  [[nodiscard]] VACATE_RULE bool traces_moves() const { return !kPlain && call_.traces_moves; }
+
+  Board& board_;
+  const Batch& batch_;
+  const StepCall& call_;
+  const Progress<Count>& progress_;
+  Outcome<typename Board::Int> outcome_;
+  Plane waiting_ = board_.plane(0);  ///< people who have not moved yet
+  Plane open_ = board_.plane(1);     ///< selected cells that can still take someone
+  Plane offered_ = board_.plane(2);  ///< `open_` before the first move
+  Plane entered_ = board_.plane(3);  ///< cells taken in this turn
+  Plane leavers_ = board_.plane(4);  ///< where those stood who stepped on an exit
+  /// With `directions` each person's wish; else the way that each has moved.
+  std::array<Plane, kCodePlanes> code_{board_.plane(5), board_.plane(6), board_.plane(7),
+                                       board_.plane(8)};
+};
+
+template <bool kPlain, class Board>
+VACATE_RULE Outcome<typename Board::Int> step(Board& board, const Batch& batch,
+                                              const StepCall& call,
+                                              const Progress<typename Board::Count>& progress) {
+  return Step<kPlain, Board>(board, batch, call, progress).run();
+}
+
+}  // namespace vacate::rules
