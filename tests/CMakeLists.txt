@@ -1,3 +1,5 @@
+include(GoogleTest)
+
 foreach(area plan draw rooms host_cuda report cli)
   add_subdirectory(${area})
 endforeach()
