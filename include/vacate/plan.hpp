@@ -52,7 +52,21 @@ class Plan {
   std::shared_ptr<const Grid> grid_;
 };
 
+/// What a plan holds, in cells.
+struct Census {
+  std::int64_t floor = 0;  ///< with the cells of people and fire
+  std::int64_t walls = 0;
+  std::int64_t exits = 0;
+  std::int64_t people = 0;
+  std::int64_t burning = 0;
+  std::int64_t unreachable = 0;  ///< floor with no way out
+  std::int32_t farthest = 0;     ///< the largest D, in moves
+};
+
+Census take_census(const Plan& plan, int neighbours = 4);
+
 /// A plan from text, a row per line: `#` or `W` wall, `E` exit, `.` floor, `P` person, `*` fire.
+/// plan_file.hpp reads files, and other symbols and formats.
 Plan parse_plan(std::string_view text);
 
 /// The reconstruction of the paper's room: 8x8, for 18 people.

@@ -4,29 +4,74 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vacate/config.hpp"
 #include "vacate/options.hpp"
 
 namespace vacate {
 
+/// The share of the floor that is filled when neither the plan nor the options place anyone.
+inline constexpr double kDefaultDensity = 0.3;
+
 struct RoomOptions {
   std::string room = "paper";
+  int pool = 1;
+  std::optional<std::uint64_t> plan_seed;
+  std::vector<std::string> legend;
+  std::optional<double> metres_per_pixel;
+  std::vector<std::string> exits;
+  std::vector<std::string> closed_exits;
+
   std::optional<std::int64_t> people;
   std::optional<double> density;
+  std::vector<std::string> zones;
+
+  int neighbours = 4;
+  Fire fire;
+  double reward_exit = Rewards{}.exit;
+  double reward_move = Rewards{}.move;
+  double reward_nobody = Rewards{}.nobody;
+  double reward_blocked = Rewards{}.blocked;
+  std::optional<double> reward_casualty;
   std::optional<std::int64_t> max_steps;
+
   std::uint64_t seed = 0;
   std::string device = "auto";
   int threads = 0;
+  std::string simd = "best";
 
   static void fields(auto& self, auto&& field) {
-    field("room", self.room, "A built-in room's name, or a plan's file");
+    field("room", self.room,
+          "paper, lopsided, a file, a folder, or hall, obstacles or offices with a size, as in "
+          "offices:64x64; several, with commas between, are a pool");
+    field("pool", self.pool, "Plans to generate of each kind; a room draws one at each start");
+    field("plan-seed", self.plan_seed, "Seed of the generated plans; by default --seed");
+    field("legend", self.legend, "What a file's symbols mean, as in _=floor,F=wall,3=exit");
+    field("metres-per-pixel", self.metres_per_pixel, "A PNG's scale; a cell is 0.4 m");
+    field("exit", self.exits,
+          "Adds an exit: ROW,COL, a segment ROW,COL:ROW,COL, top, right, bottom, left or border");
+    field("close-exit", self.closed_exits,
+          "Walls off the exit at ROW,COL, or the exit cells in ROW,COL:ROW,COL");
     field("people", self.people, "People placed at random at each start");
     field("density", self.density, "The same, as a share of the floor");
+    field("zone", self.zones, "People placed at random in a rectangle: ROW,COL:ROW,COL=PEOPLE");
+    field("neighbours", self.neighbours, "4, or 8 to allow diagonal moves");
+    field("ignitions", self.fire.ignitions, "Cells set alight at random at each start");
+    field("fire-spread", self.fire.spread, "Chance per step that floor beside fire ignites");
+    field("smoke-spread", self.fire.smoke_spread, "The same for smoke");
+    field("reward-exit", self.reward_exit, "For a cell through which a person left");
+    field("reward-move", self.reward_move, "For a cell into which a person moved");
+    field("reward-nobody", self.reward_nobody, "For an open cell to which no one came");
+    field("reward-blocked", self.reward_blocked, "For a wall, or an occupied or burning cell");
+    field("reward-casualty", self.reward_casualty,
+          "For a casualty; by default minus the larger of 100 and twice the step limit");
     field("max-steps", self.max_steps, "Steps after which an episode is truncated");
     field("seed", self.seed, "Seed of every random draw");
     field("device", self.device, "auto, cpu, cuda or cuda:N");
     field("threads", self.threads, "CPU threads; 0 is all cores");
+    field("simd", self.simd, "The CPU's instruction set",
+          Choices{"best", "avx512", "avx2", "portable"});
   }
 };
 

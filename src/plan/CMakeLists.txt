@@ -1,2 +1,3 @@
-target_sources(vacate_core PRIVATE
-  built_in.cpp distances.cpp plan.cpp room_options.cpp text.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(vacate_core PRIVATE ${sources})
+target_link_libraries(vacate_core PRIVATE PNG::PNG)

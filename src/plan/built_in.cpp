@@ -1,41 +1,35 @@
-#include "vacate/plan.hpp"
+#include "vacate/plan_file.hpp"
 
 namespace vacate {
-namespace {
-
-Plan named(std::string name, std::string_view text) {
-  const Plan plan = parse_plan(text);
-  return {plan.rows(), plan.cols(), {plan.cells().begin(), plan.cells().end()}, std::move(name)};
-}
-
-}  // namespace
 
 Plan paper_plan() {
-  return named("paper",
-               "########\n"
-               "#......#\n"
-               "E...#..#\n"
-               "#...#..#\n"
-               "#...#..#\n"
-               "#...#..E\n"
-               "#......#\n"
-               "########\n");
+  constexpr std::string_view kText =
+      "########\n"
+      "#......#\n"
+      "E...#..#\n"
+      "#...#..#\n"
+      "#...#..#\n"
+      "#...#..E\n"
+      "#......#\n"
+      "########\n";
+  return decode_plan(kText, {}, "paper");
 }
 
 Plan lopsided_plan() {
-  return named("lopsided",
-               "############\n"
-               "E..........#\n"
-               "#..........#\n"
-               "#..........#\n"
-               "#....##....#\n"
-               "#....##....#\n"
-               "#..........#\n"
-               "#..........#\n"
-               "E..........#\n"
-               "#..........#\n"
-               "#..........#\n"
-               "#####E######\n");
+  constexpr std::string_view kText =
+      "############\n"
+      "E..........#\n"
+      "#..........#\n"
+      "#..........#\n"
+      "#....##....#\n"
+      "#....##....#\n"
+      "#..........#\n"
+      "#..........#\n"
+      "E..........#\n"
+      "#..........#\n"
+      "#..........#\n"
+      "#####E######\n";
+  return decode_plan(kText, {}, "lopsided");
 }
 
 }  // namespace vacate

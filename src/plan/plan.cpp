@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
 #include "plan/distances.hpp"
+#include "plan/draft.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -25,10 +27,7 @@ struct Plan::Grid {
 };
 
 Plan::Plan(int rows, int cols, std::vector<Cell> cells, std::string name) {
-  if (rows < 1 || cols < 1 || rows > kMaxSide || cols > kMaxSide) {
-    throw InputError(
-        fmt::format("a plan of {}x{} cells: each side must be from 1 to {}", rows, cols, kMaxSide));
-  }
+  plan::check_size(rows, cols);
   if (std::cmp_not_equal(cells.size(), rows * cols)) {
     throw InputError(fmt::format("a plan of {}x{} needs {} cells, row by row, and was given {}",
                                  rows, cols, rows * cols, cells.size()));
@@ -59,6 +58,20 @@ std::span<const std::int32_t> Plan::distances(int neighbours) const {
   std::call_once(cache.computed,
                  [&] { cache.values = plan::search_from_exits(*this, neighbours); });
   return cache.values;
+}
+
+Census take_census(const Plan& plan, int neighbours) {
+  const std::span<const Cell> cells = plan.cells();
+  const std::span<const std::int32_t> distances = plan.distances(neighbours);
+  Census census;
+  census.walls = std::ranges::count(cells, Cell::wall);
+  census.exits = std::ranges::count(cells, Cell::exit);
+  census.people = std::ranges::count(cells, Cell::person);
+  census.burning = std::ranges::count(cells, Cell::fire);
+  census.floor = std::ssize(cells) - census.walls - census.exits;
+  census.unreachable = std::ranges::count(distances, kUnreachable) - census.walls;
+  census.farthest = std::max(0, std::ranges::max(distances));
+  return census;
 }
 
 }  // namespace vacate

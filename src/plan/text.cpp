@@ -1,34 +1,143 @@
-#include <fmt/format.h>
+// Text with a character per cell, or with separators between the cells as spreadsheets save it.
+#include <fmt/core.h>
 
-#include <utility>
+#include <numeric>
 
+#include "plan/readers.hpp"
+#include "plan/words.hpp"
 #include "vacate/error.hpp"
-#include "vacate/plan.hpp"
 
-namespace vacate {
+namespace vacate::plan {
+namespace {
 
-Plan parse_plan(std::string_view text) {
-  constexpr std::string_view kSymbols = ".#EP*";
-  std::vector<Cell> cells;
-  int rows = 0;
-  std::size_t cols = 0;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    if (line.empty()) continue;
-    if (rows++ == 0) cols = line.size();
-    if (line.size() != cols) {
-      throw InputError(fmt::format("row {} has {} cells, not {}", rows, line.size(), cols));
-    }
-    for (const char symbol : line) {
-      const std::size_t kind = kSymbols.find(symbol == 'W' ? '#' : symbol);
-      if (kind == std::string_view::npos) {
-        throw InputError(fmt::format("row {}: '{}' is none of {}", rows, symbol, kSymbols));
-      }
-      cells.push_back(static_cast<Cell>(kind));
-    }
-  }
-  return {rows, static_cast<int>(cols), std::move(cells)};
+bool is_made_of(const Line& line, std::string_view characters) {
+  return line.text.find_first_not_of(characters) == std::string_view::npos;
 }
 
-}  // namespace vacate
+/// The middle line decides, since titles and notes are at the ends.
+char find_separator(std::span<const Line> lines, const Legend& legend) {
+  std::vector<std::string_view> filled;
+  for (const Line& line : lines) {
+    if (!is_made_of(line, " \t,;\"")) filled.push_back(line.text);
+  }
+  if (filled.empty()) return kNoSeparator;
+  const std::string_view sample = filled[filled.size() / 2];
+  const std::string_view inner = trim(sample);
+  for (const char& separator : std::string_view(";,\t ")) {
+    if (inner.find(separator) != std::string_view::npos && !legend.find({&separator, 1})) {
+      return separator;
+    }
+  }
+  const bool one_cell = legend.find(inner) || inner.starts_with('"');
+  return one_cell && sample.find('\t') != std::string_view::npos ? '\t' : kNoSeparator;
+}
+
+bool has_word(std::string_view text) {
+  for (std::size_t i = 2; i < text.size(); ++i) {
+    const char a = text[i - 2];
+    const char b = text[i - 1];
+    const char c = text[i];
+    if (is_letter(a) && is_letter(b) && is_letter(c) && a != b && b != c && a != c) return true;
+  }
+  return false;
+}
+
+/// The lines between the titles above and the notes below: those with a word in them, and at least
+/// as many unknown symbols as known ones. If no line is left, the words are symbols after all.
+std::span<const Line> without_prose(std::span<const Line> lines, RowReader& reader,
+                                    const Legend& legend) {
+  enum class Kind : std::uint8_t { empty, prose, row };
+  const auto kind_of = [&](const Line& line) {
+    int known = 0;
+    int unknown = 0;
+    for (const std::string_view symbol : reader.symbols(line)) {
+      if (!trim(symbol).empty()) ++(legend.find(symbol) ? known : unknown);
+    }
+    if (known + unknown == 0) return Kind::empty;
+    return unknown >= known && has_word(line.text) ? Kind::prose : Kind::row;
+  };
+  const auto length_of_prose = [&](auto first, auto last) {
+    std::size_t length = 0;
+    for (auto line = first; line != last; ++line) {
+      const Kind kind = kind_of(*line);
+      if (kind == Kind::row) return length;
+      if (kind == Kind::prose) length = line - first + 1;
+    }
+    return std::size_t{0};
+  };
+  lines = lines.subspan(length_of_prose(lines.begin(), lines.end()));
+  return lines.first(lines.size() - length_of_prose(lines.rbegin(), lines.rend()));
+}
+
+/// The rows, or the columns, that hold anything but empty cells.
+std::vector<int> filled_lanes(const std::vector<int>& empty, int lanes, int length) {
+  std::vector<int> filled;
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (empty[lane] < length) filled.push_back(lane);
+  }
+  return filled;
+}
+
+/// The first lane from `from` on that `filled` skips.
+int first_gap(const std::vector<int>& filled, int from) {
+  for (const int lane : filled) from += static_cast<int>(lane == from);
+  return from;
+}
+
+/// Has floor, and none of it on the edge.
+bool is_enclosed(const Draft& draft) {
+  for (int row = 0; row < draft.rows; ++row) {
+    const int step = row == 0 || row == draft.rows - 1 ? 1 : std::max(1, draft.cols - 1);
+    for (int col = 0; col < draft.cols; col += step) {
+      if (is_floor(draft.at(row, col))) return false;
+    }
+  }
+  return std::ranges::any_of(draft.cells, is_floor);
+}
+
+/// An empty cell is floor, but a wholly empty row or column may be only the sheet around the plan.
+/// It is that if the rest is a closed building, and floor if the rest is open and has empty floor.
+Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line> lines) {
+  const std::int64_t empty = std::reduce(reader.empty_in_row.begin(), reader.empty_in_row.end());
+  if (empty == 0) return draft;
+  const std::vector<int> rows = filled_lanes(reader.empty_in_row, draft.rows, draft.cols);
+  const std::vector<int> cols = filled_lanes(reader.empty_in_col, draft.cols, draft.rows);
+  const std::int64_t margin = std::ssize(draft.cells) - std::ssize(rows) * std::ssize(cols);
+  if (margin == 0 || rows.empty()) return draft;
+
+  Draft rest{static_cast<int>(rows.size()), static_cast<int>(cols.size()), {}};
+  for (const int row : rows) {
+    for (const int col : cols) rest.cells.push_back(draft.at(row, col));
+  }
+  const bool enclosed = is_enclosed(rest);
+  const bool floor_is_written = empty == margin && std::ranges::count(rest.cells, Cell::floor) > 0;
+  if (enclosed == floor_is_written) return enclosed ? std::move(rest) : std::move(draft);
+
+  const int row = first_gap(rows, enclosed ? rows.front() : 0);
+  const int col = first_gap(cols, enclosed ? cols.front() : 0);
+  if (enclosed && row > rows.back() && col > cols.back()) return rest;
+  const bool row_is_at_fault = row < (enclosed ? rows.back() : draft.rows);
+  throw InputError(fmt::format(
+      "{} has only empty cells, which could be floor or just spacing. Delete it, or keep it with "
+      "--legend empty=floor",
+      row_is_at_fault ? fmt::format("line {}", lines[row].number)
+                      : fmt::format("column {}", col + 1)));
+}
+
+}  // namespace
+
+Draft read_text(std::span<const Line> lines, const ReadOptions& options) {
+  const Legend legend(options.legend);
+  const char separator = find_separator(lines, legend);
+  const std::string_view blanks = separator == '\t' ? " " : legend.find(" ") ? "\t" : " \t";
+  std::vector<Line> written;
+  for (const Line& line : lines) {
+    if (!is_made_of(line, blanks)) written.push_back(line);
+  }
+  RowReader reader(legend, separator);
+  const std::span<const Line> rows = without_prose(written, reader, legend);
+  for (const Line& line : rows) reader.read(line);
+  return without_margins(reader.take(), reader, rows);
+}
+
+}  // namespace vacate::plan

@@ -1,0 +1,168 @@
+#include "vacate/plan_edits.hpp"
+
+#include <fmt/core.h>
+
+#include "plan/draft.hpp"
+#include "plan/words.hpp"
+#include "vacate/error.hpp"
+
+namespace vacate {
+namespace {
+
+using plan::Draft;
+
+/// An option with its value, for messages.
+struct Request {
+  std::string_view option;
+  std::string_view text;
+  std::string_view forms;
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw InputError(fmt::format("--{} {}: {}", option, plan::quote(text), cause));
+  }
+  [[noreturn]] void refuse_form() const { refuse(fmt::format("write {}", forms)); }
+};
+
+Offset parse_cell(std::string_view text, const Request& request) {
+  const std::optional<int> row = plan::number_in<int>(plan::cut(text, ','));
+  const std::optional<int> col = plan::number_in<int>(text);
+  if (!row || !col || *row < 0 || *col < 0) request.refuse_form();
+  return {*row, *col};
+}
+
+/// One cell, or two opposite corners.
+Zone parse_rectangle(std::string_view text, const Request& request) {
+  const bool two = text.find(':') != std::string_view::npos;
+  const Offset a = parse_cell(plan::cut(text, ':'), request);
+  const Offset b = two ? parse_cell(text, request) : a;
+  return {std::min(a.row, b.row), std::min(a.col, b.col), std::max(a.row, b.row),
+          std::max(a.col, b.col)};
+}
+
+Zone rectangle_in(const Plan& plan, const Request& request) {
+  const Zone box = parse_rectangle(request.text, request);
+  if (box.bottom >= plan.rows() || box.right >= plan.cols()) {
+    request.refuse(fmt::format("outside the plan, whose cells run from 0,0 to {},{} (row first)",
+                               plan.rows() - 1, plan.cols() - 1));
+  }
+  return box;
+}
+
+template <class Keep>
+void collect(const Zone& box, std::vector<Offset>& cells, Keep keep) {
+  for (int row = box.top; row <= box.bottom; ++row) {
+    for (int col = box.left; col <= box.right; ++col) {
+      if (keep(Offset{row, col})) cells.push_back({row, col});
+    }
+  }
+}
+
+bool touches_floor(const Plan& plan, Offset cell) {
+  return std::ranges::any_of(std::span(kDirections).first(4), [&](Offset step) {
+    return plan::is_floor(plan.at(cell.row + step.row, cell.col + step.col));
+  });
+}
+
+/// The edges that a word names; none if it is not such a word.
+std::vector<Zone> edges_called(std::string_view word, const Plan& plan) {
+  const int bottom = plan.rows() - 1;
+  const int right = plan.cols() - 1;
+  const std::array<std::pair<std::string_view, Zone>, 4> all{
+      {{"top", {0, 0, 0, right}},
+       {"right", {0, right, bottom, right}},
+       {"bottom", {bottom, 0, bottom, right}},
+       {"left", {0, 0, bottom, 0}}}};
+  std::vector<Zone> edges;
+  for (const auto& [name, edge] : all) {
+    if (plan::same_word(word, name) || plan::same_word(word, "border")) edges.push_back(edge);
+  }
+  return edges;
+}
+
+std::vector<Offset> cells_along(const std::vector<Zone>& edges, const Plan& plan) {
+  std::vector<Offset> cells;
+  for (const Zone& edge : edges) {
+    collect(edge, cells, [&](Offset cell) { return plan.at(cell.row, cell.col) == Cell::floor; });
+  }
+  if (!cells.empty()) return cells;
+  for (const Zone& edge : edges) {
+    collect(edge, cells, [&](Offset cell) {
+      return !plan::is_floor(plan.at(cell.row, cell.col)) && touches_floor(plan, cell);
+    });
+  }
+  return cells;
+}
+
+std::vector<Offset> cells_of_segment(const Plan& plan, const Request& request) {
+  const Zone box = rectangle_in(plan, request);
+  if (box.top != box.bottom && box.left != box.right) {
+    request.refuse("a segment's ends must share their row or their column");
+  }
+  std::vector<Offset> cells;
+  collect(box, cells, [&](Offset cell) {
+    if (plan.at(cell.row, cell.col) == Cell::person) {
+      request.refuse(
+          fmt::format("a person is drawn at {},{}: choose another cell", cell.row, cell.col));
+    }
+    return true;
+  });
+  return cells;
+}
+
+/// Walls off `cells` and, with `whole`, every exit cell that is joined to them side by side.
+void wall_off(Draft& draft, std::vector<Offset> cells, bool whole) {
+  while (!cells.empty()) {
+    const auto [row, col] = cells.back();
+    cells.pop_back();
+    if (!draft.contains(row, col) || draft.at(row, col) != Cell::exit) continue;
+    draft.at(row, col) = Cell::wall;
+    for (const Offset step : std::span(kDirections).first(whole ? 4 : 0)) {
+      cells.push_back({row + step.row, col + step.col});
+    }
+  }
+}
+
+}  // namespace
+
+Plan add_exits(const Plan& plan, std::span<const std::string> places) {
+  if (places.empty()) return plan;
+  Draft draft = Draft::copy_of(plan);
+  for (const std::string& place : places) {
+    const Request request{"exit", place,
+                          "ROW,COL, a segment ROW,COL:ROW,COL, top, right, bottom, left or border"};
+    const std::vector<Zone> edges = edges_called(plan::trim(place), plan);
+    const std::vector<Offset> cells =
+        edges.empty() ? cells_of_segment(plan, request) : cells_along(edges, plan);
+    if (std::ranges::none_of(cells, [&](Offset cell) { return touches_floor(plan, cell); })) {
+      request.refuse("no floor is beside it; 'vacate info' draws the plan with its coordinates");
+    }
+    for (const Offset cell : cells) draft.at(cell.row, cell.col) = Cell::exit;
+  }
+  return std::move(draft).finish(plan.name());
+}
+
+Plan close_exits(const Plan& plan, std::span<const std::string> places) {
+  if (places.empty()) return plan;
+  Draft draft = Draft::copy_of(plan);
+  for (const std::string& place : places) {
+    const Request request{"close-exit", place, "ROW,COL or a rectangle ROW,COL:ROW,COL"};
+    std::vector<Offset> cells;
+    collect(rectangle_in(plan, request), cells,
+            [&](Offset cell) { return plan.at(cell.row, cell.col) == Cell::exit; });
+    if (cells.empty()) {
+      request.refuse("no exit is there; 'vacate info' draws the plan with its coordinates");
+    }
+    wall_off(draft, std::move(cells), place.find(':') == std::string::npos);
+  }
+  return std::move(draft).finish(plan.name());
+}
+
+Zone parse_zone(std::string_view text) {
+  const Request request{"zone", text, "two corners and a count, ROW,COL:ROW,COL=PEOPLE"};
+  Zone zone = parse_rectangle(plan::cut(text, '='), request);
+  zone.people = plan::number_in<std::int64_t>(text).value_or(-1);
+  if (zone.people < 0) request.refuse_form();
+  return zone;
+}
+
+}  // namespace vacate
