@@ -1,0 +1,121 @@
+// vacate play: shows one episode in the terminal, or saves it.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+#include "frame/command.hpp"
+#include "frame/trial.hpp"
+#include "vacate/error.hpp"
+#include "vacate/output_file.hpp"
+#include "vacate/recording.hpp"
+
+namespace vacate::cli {
+namespace {
+
+/// Shows the frames in turn, in one place on the screen, and leaves the last.
+void animate(const Recording& recording, bool colour, double frames_per_second) {
+  fmt::print("\x1b[2J");
+  for (const Sketch& frame : recording.frames) {
+    fmt::print("\x1b[H\x1b[J{}", to_text(frame, colour));
+    std::fflush(stdout);
+    std::this_thread::sleep_for(std::chrono::duration<double>(1 / frames_per_second));
+  }
+}
+
+bool prints_json() {
+  for (char** word = arguments(); *word != nullptr; ++word) {
+    if (std::string_view(*word) == "--json") return true;
+  }
+  return false;
+}
+
+struct Play {
+  static constexpr std::string_view kName = "play";
+  static constexpr std::string_view kSummary = "Show one episode in the terminal, or save it";
+
+  TrialOptions trial;
+  std::int64_t episode = 0;
+  std::optional<std::string> out;
+  std::optional<std::string> heatmap;
+  std::optional<int> frames;
+  double fps = 8;
+
+  static void fields(auto& self, auto&& field) {
+    TrialOptions::fields(self.trial, field);
+    field("episode", self.episode, "Which of the starts of 'vacate eval', from 0");
+    field("out", self.out, "Save as an animation (.gif) or a sheet of frames (.png)");
+    field("heatmap", self.heatmap, "Save a map of where people waited (.png)");
+    field("frames", self.frames, "At most so many, evenly spaced; by default 200, or 6 on a sheet");
+    field("fps", self.fps, "Frames per second");
+  }
+
+  void check() const {
+    if (fps < 0.1) throw InputError(fmt::format("--fps is {}: it must be at least 0.1", fps));
+    if (episode < 0 || episode >= kFirstEvaluationRoom) {
+      throw InputError(fmt::format("--episode is {}: it must be from 0 to {}", episode,
+                                   kFirstEvaluationRoom - 1));
+    }
+    if (out && out == heatmap) throw InputError("--out and --heatmap need different files");
+  }
+
+  [[nodiscard]] Result run() const {
+    check();
+    auto [config, policy] = make_trial(trial);
+    config.first_room = kFirstEvaluationRoom + episode;
+    std::optional<OutputFile> episode_file;
+    std::optional<OutputFile> heat_file;
+    if (out) episode_file = OutputFile(*out, {".gif", ".png"}, config.plans);
+    if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, config.plans);
+    const bool sheet = episode_file && episode_file->extension() == ".png";
+    const bool saving = out || heatmap;
+    const Terminal terminal = Terminal::standard_output();
+
+    RecordOptions options;
+    options.frames = frames.value_or(sheet ? 6 : out || terminal.live ? options.frames : 24);
+    options.waiting = heatmap || !out;
+    if (!saving) options.extent = terminal.extent();
+    ProgressBar bar("playing");
+    const Recording recording =
+        record_episode(config, policy, options, [&](double done) { bar.update(done); });
+    bar.clear();
+
+    std::string text;
+    if (episode_file) {
+      episode_file->write(sheet ? to_png(recording.frames) : to_gif(recording.frames, fps));
+      text += fmt::format("saved {} ({} frames)\n", *out, recording.frames.size());
+    }
+    if (heat_file) {
+      heat_file->write(to_png({&recording.heat_map, 1}));
+      text += fmt::format("saved {}\n", *heatmap);
+    }
+    if (!saving) {
+      if (terminal.live && !prints_json()) {
+        animate(recording, terminal.colour, fps);
+      } else {
+        for (const Sketch& frame : recording.frames) text += to_text(frame) + '\n';
+      }
+      text += to_text(recording.heat_map, terminal.colour) + '\n';
+    }
+
+    const std::int64_t inside = recording.people - recording.evacuated - recording.casualties;
+    text += fmt::format("{} after {} steps: {} of {} evacuated, {} casualties, {} inside\n",
+                        recording.cleared ? "empty" : "cut at the step limit", recording.steps,
+                        recording.evacuated, recording.people, recording.casualties, inside);
+    Record values;
+    values.set("steps", recording.steps)
+        .set("cleared", recording.cleared)
+        .set("people", recording.people)
+        .set("evacuated", recording.evacuated)
+        .set("casualties", recording.casualties)
+        .set("inside", inside)
+        .set("frames", recording.frames.size());
+    return {config, values, text};
+  }
+};
+
+const Registration<Play> kPlay;
+
+}  // namespace
+}  // namespace vacate::cli
