@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,11 +68,14 @@ RoomsConfig evaluation_config(RoomsConfig config, std::int64_t first, std::int64
 Evaluation evaluate(const RoomsConfig& config, const Policy& policy,
                     const EvalOptions& options = {}, const OnProgress& on_progress = {});
 
+/// Means and intervals of any episodes, such as those of one plan of a pool.
+Evaluation summarize(std::vector<Episode> episodes);
+
 /// The keys of `vacate eval --json`.
 Record to_record(const Evaluation& evaluation);
 /// A few lines for a person to read.
 std::string describe(const Evaluation& evaluation);
 /// A header and a row per episode.
-void write_csv(std::ostream& out, const Evaluation& evaluation);
+std::string to_csv(const Evaluation& evaluation);
 
 }  // namespace vacate

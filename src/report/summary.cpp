@@ -1,0 +1,141 @@
+// From episodes to means and intervals, and from those to JSON, text and CSV.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "vacate/error.hpp"
+#include "vacate/evaluate.hpp"
+
+namespace vacate {
+namespace {
+
+constexpr double kNormal975 = 1.959964;
+
+/// The 97.5% point of Student's t. From 5 degrees of freedom on, the Cornish-Fisher series is
+/// within 0.0003 of it.
+double student_975(std::size_t freedom) {
+  constexpr std::array kFew{std::numeric_limits<double>::quiet_NaN(), 12.7062, 4.3027, 3.1824,
+                            2.7764};
+  if (freedom < kFew.size()) return kFew[freedom];
+  const double x = 1 / static_cast<double>(freedom);
+  return kNormal975 + x * (2.372272 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
+}
+
+Estimate mean_of(const std::vector<Episode>& episodes, const auto& quantity) {
+  const auto value = [&](const Episode& e) {
+    return static_cast<double>(std::invoke(quantity, e));
+  };
+  const auto n = static_cast<double>(episodes.size());
+  double sum = 0;
+  for (const Episode& episode : episodes) sum += value(episode);
+  const double mean = sum / n;
+  double squares = 0;
+  for (const Episode& episode : episodes) squares += std::pow(value(episode) - mean, 2);
+  const double margin = student_975(episodes.size() - 1) * std::sqrt(squares / (n - 1) / n);
+  return {mean, mean - margin, mean + margin};
+}
+
+/// Wilson's interval, which stays honest when every episode cleared.
+Estimate share_cleared(const std::vector<Episode>& episodes) {
+  const auto n = static_cast<double>(episodes.size());
+  const double share = mean_of(episodes, &Episode::cleared).mean;
+  const double pull = kNormal975 * kNormal975 / n;
+  const double centre = (share + pull / 2) / (1 + pull);
+  const double margin = std::sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull);
+  return {share, std::clamp(centre - margin, 0.0, share), std::clamp(centre + margin, share, 1.0)};
+}
+
+/// The fewest steps within which 95% of the episodes ended.
+std::int64_t steps_p95(const std::vector<Episode>& episodes) {
+  std::vector<std::int64_t> steps(episodes.size());
+  std::ranges::transform(episodes, steps.begin(), &Episode::steps);
+  const auto rank = steps.begin() + (95 * std::ssize(steps) - 1) / 100;
+  std::ranges::nth_element(steps, rank);
+  return *rank;
+}
+
+std::string line(std::string_view name, const Estimate& estimate, double scale = 1) {
+  std::string text = fmt::format("{:<14}{:>12.2f}", name, scale * estimate.mean);
+  if (std::isfinite(estimate.low)) {
+    text += fmt::format("   {:.2f} to {:.2f}", scale * estimate.low, scale * estimate.high);
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+Evaluation summarize(std::vector<Episode> episodes) {
+  if (episodes.empty()) throw InputError("there are no episodes to summarize; give at least one");
+  Evaluation evaluation;
+  evaluation.steps = mean_of(episodes, &Episode::steps);
+  evaluation.person_steps = mean_of(episodes, &Episode::person_steps);
+  evaluation.evacuated = mean_of(episodes, &Episode::evacuated);
+  evaluation.casualties = mean_of(episodes, &Episode::casualties);
+  evaluation.reward = mean_of(episodes, &Episode::reward);
+  evaluation.cleared = share_cleared(episodes);
+  evaluation.steps_p95 = steps_p95(episodes);
+  if (std::ranges::all_of(episodes, [](const Episode& e) { return e.bound.has_value(); })) {
+    evaluation.bound = mean_of(episodes, [](const Episode& e) { return *e.bound; });
+  }
+  evaluation.episodes = std::move(episodes);
+  return evaluation;
+}
+
+Record to_record(const Evaluation& evaluation) {
+  Record record;
+  Record intervals;
+  const auto add = [&](std::string_view name, const std::optional<Estimate>& estimate) {
+    record.set(name, estimate ? Value(estimate->mean) : Value());
+    intervals.set(name, estimate ? Value(std::vector{estimate->low, estimate->high}) : Value());
+  };
+  record.set("episodes", evaluation.episodes.size());
+  add("cleared", evaluation.cleared);
+  add("steps", evaluation.steps);
+  record.set("steps_p95", evaluation.steps_p95);
+  add("bound", evaluation.bound);
+  record.set("bound_method", evaluation.bound_method);
+  add("person_steps", evaluation.person_steps);
+  add("evacuated", evaluation.evacuated);
+  add("casualties", evaluation.casualties);
+  add("reward", evaluation.reward);
+  return record.set("ci95", intervals);
+}
+
+std::string describe(const Evaluation& evaluation) {
+  const std::size_t count = evaluation.episodes.size();
+  const std::string episodes = fmt::format("{} episode{}", count, count == 1 ? "" : "s");
+  std::string text = fmt::format("{:<18}{:>8}   95% interval\n", episodes, "mean");
+  text += line("cleared, %", evaluation.cleared, 100);
+  text += line("steps", evaluation.steps);
+  if (evaluation.bound) text += line("lower bound", *evaluation.bound);
+  text += line("person-steps", evaluation.person_steps);
+  text += line("evacuated", evaluation.evacuated);
+  text += line("casualties", evaluation.casualties);
+  text += line("reward", evaluation.reward);
+  text += fmt::format("\n95% of the episodes ended within {} steps.", evaluation.steps_p95);
+  if (evaluation.bound) text += fmt::format(" The bound is by {}.", evaluation.bound_method);
+  if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {
+    text += fmt::format(
+        "\n{} stopped at the step limit and count with it, so clearing takes longer than the mean;"
+        " see --max-steps.",
+        cut);
+  }
+  return text + '\n';
+}
+
+std::string to_csv(const Evaluation& evaluation) {
+  std::string csv =
+      "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward\n";
+  std::size_t number = 0;
+  for (const Episode& e : evaluation.episodes) {
+    csv += fmt::format("{},{},{},{:d},{},{},{},{},{},{}\n", number++, e.plan, e.people, e.cleared,
+                       e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps,
+                       e.evacuated, e.casualties, e.reward);
+  }
+  return csv;
+}
+
+}  // namespace vacate
