@@ -8,6 +8,7 @@
 #include "frame/command.hpp"
 #include "frame/trial.hpp"
 #include "vacate/error.hpp"
+#include "vacate/evaluate.hpp"
 #include "vacate/output_file.hpp"
 #include "vacate/recording.hpp"
 
@@ -62,8 +63,7 @@ struct Play {
 
   [[nodiscard]] Result run() const {
     check();
-    auto [config, policy] = make_trial(trial);
-    config.first_room = kFirstEvaluationRoom + episode;
+    const auto [config, policy] = make_trial(trial);
     std::optional<OutputFile> episode_file;
     std::optional<OutputFile> heat_file;
     if (out) episode_file = OutputFile(*out, {".gif", ".png"}, config.plans);
@@ -75,10 +75,12 @@ struct Play {
     RecordOptions options;
     options.frames = frames.value_or(sheet ? 6 : out || terminal.live ? options.frames : 24);
     options.waiting = heatmap || !out;
+    // Finer frames of a large crowd are mostly noise, which makes a file many times larger.
+    if (out) options.extent = {400, 400};
     if (!saving) options.extent = terminal.extent();
     ProgressBar bar("playing");
-    const Recording recording =
-        record_episode(config, policy, options, [&](double done) { bar.update(done); });
+    const Recording recording = record_episode(evaluation_config(config, episode, 1), policy,
+                                               options, [&](double done) { bar.update(done); });
     bar.clear();
 
     std::string text;

@@ -16,6 +16,7 @@ constexpr int kLine = Canvas::kLetterHeight + kGap;
 constexpr int kAboveGrid = 2 * kLine + kGap;
 constexpr int kLargestTile = 40;
 constexpr int kSmallestRuledTile = 8;
+constexpr int kSmallestExit = 3;
 
 int width_of_last_label(int tiles, int block) {
   return Canvas::width_of(std::to_string(tiles * block - 1));
@@ -59,6 +60,7 @@ Canvas Page::paint(std::span<const Sketch> sketches) const {
     canvas.write(corner, sketches[panel].caption);
     paint_coordinates(canvas, grid, sketches[panel]);
     paint_tiles(canvas, grid, sketches[panel]);
+    if (tile_ < kSmallestExit) enlarge_exits(canvas, grid, sketches[panel]);
   }
   paint_key(canvas, {kMargin, key_top});
   return canvas;
@@ -102,6 +104,14 @@ void Page::paint_tiles(Canvas& canvas, Point grid, const Sketch& sketch) const {
         canvas.fill({x, y}, size, size, ink);
       }
     }
+  }
+}
+
+void Page::enlarge_exits(Canvas& canvas, Point grid, const Sketch& sketch) const {
+  for (int i = 0; i < std::ssize(sketch.inks); ++i) {
+    if (sketch.inks[i] != kExit) continue;
+    const Point corner{grid.x + i % sketch.cols * tile_ - 1, grid.y + i / sketch.cols * tile_ - 1};
+    canvas.fill(corner, tile_ + 2, tile_ + 2, kExit);
   }
 }
 

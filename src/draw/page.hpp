@@ -19,6 +19,7 @@ class Page {
  private:
   void paint_coordinates(Canvas& canvas, Point grid, const Sketch& sketch) const;
   void paint_tiles(Canvas& canvas, Point grid, const Sketch& sketch) const;
+  void enlarge_exits(Canvas& canvas, Point grid, const Sketch& sketch) const;
   /// Returns the x at which the key ends.
   int paint_key(Canvas& canvas, Point corner) const;
 

@@ -38,7 +38,7 @@ std::string key_line(const Sketch& sketch, bool colour) {
   if (sketch.hottest > 0) {
     constexpr std::array<draw::Ink, 2> kEnds{draw::kCoolest,
                                              draw::kCoolest + draw::kHeatLevels - 1};
-    entries.push_back(fmt::format("{} to {} ninths of {}", tiles({&kEnds[0], 1}, colour),
+    entries.push_back(fmt::format("{} least to {} most ({})", tiles({&kEnds[0], 1}, colour),
                                   tiles({&kEnds[1], 1}, colour), sketch.hottest));
   }
   std::string text = fmt::format("{}\n", fmt::join(entries, "   "));

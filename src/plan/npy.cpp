@@ -185,7 +185,11 @@ Cell cell_of_planes(const Array& array, int row, int col) {
 
 Cell cell_of_code(double code, int row, int col, const Legend& legend, UnknownSymbols& unknown) {
   if (const std::optional<Cell> cell = legend.find(code)) return *cell;
-  const std::string symbol = fmt::to_string(code);
+  // A 32-bit 0.1 is not the double 0.1, but its shortest spelling is the one that users know.
+  const bool single = std::abs(code) < 1e6 && static_cast<float>(code) == code;
+  const std::string symbol =
+      single ? fmt::to_string(static_cast<float>(code)) : fmt::to_string(code);
+  if (const std::optional<Cell> cell = legend.find(symbol)) return *cell;
   if (!unknown.has(symbol)) unknown.add(symbol, fmt::format("cell {},{}", row, col));
   return Cell::floor;
 }

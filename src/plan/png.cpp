@@ -93,7 +93,7 @@ Draft read_png(std::string_view bytes, const ReadOptions& options) {
 
   image.format = PNG_FORMAT_RGBA;
   image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): unlike a vector, it touches no memory up front
+  // Unlike a vector, this touches no memory that a damaged file never fills.
   const auto pixels = std::make_unique_for_overwrite<Pixel[]>(height * width);
   if (png_image_finish_read(&image, nullptr, pixels.get(), 0, nullptr) == 0) {
     refuse_damaged(image.message);

@@ -46,6 +46,8 @@ bool has_word(std::string_view text) {
 /// as many unknown symbols as known ones. If no line is left, the words are symbols after all.
 std::span<const Line> without_prose(std::span<const Line> lines, RowReader& reader,
                                     const Legend& legend) {
+  if (lines.empty()) return lines;
+  const std::size_t width = reader.symbols(lines[lines.size() / 2]).size();
   enum class Kind : std::uint8_t { empty, prose, row };
   const auto kind_of = [&](const Line& line) {
     int known = 0;
@@ -54,6 +56,9 @@ std::span<const Line> without_prose(std::span<const Line> lines, RowReader& read
       if (!trim(symbol).empty()) ++(legend.find(symbol) ? known : unknown);
     }
     if (known + unknown == 0) return Kind::empty;
+    // A comment's mark is no wall, unless the line is as long as a row.
+    if (trim(line.text).starts_with("# ") && reader.symbols(line).size() != width) --known;
+    if (line.text.starts_with("```")) return Kind::prose;
     return unknown >= known && has_word(line.text) ? Kind::prose : Kind::row;
   };
   const auto length_of_prose = [&](auto first, auto last) {

@@ -1,0 +1,127 @@
+#include <gtest/gtest.h>
+
+#include "expect.hpp"
+#include "random_plan.hpp"
+
+namespace vacate::test {
+namespace {
+
+constexpr std::string_view kRoom = "####\nE.P#\n#*.#\n####\n";
+
+TEST(Text, ReadsBackWhatItWritesWithEverySeparator) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 300; ++round) {
+    const Plan plan = random_plan(random, 12);
+    for (const std::string_view separator : {"", " ", "  ", ",", ", ", ";", "\t"}) {
+      ASSERT_EQ(decoded(plan_text(plan, separator)), plan_text(plan));
+    }
+  }
+}
+
+TEST(Text, GivesOnePlanHoweverItWasSaved) {
+  for (const std::string_view text : {
+           "####\nE.P#\n#*.#\n####",
+           "####\r\nE.P#\r\n#*.#\r\n####\r\n",
+           "####\rE.P#\r#*.#\r####\r",
+           "\xEF\xBB\xBF####\nE.P#\n#*.#\n####\n",
+           "wwww\ne.pW\nW*.w\nWWWW\n",
+           "\n\n  ####  \n\tE.P#\t\n \n  #*.#\t\n  ####\n\n",
+           "Room one\n\n####\nE.P#\n#*.#\n####\nDrawn by Ann, 2024\n",
+           "```text\n####\nE.P#\n#*.#\n####\n```\n",
+           "Hall\n####\nE.P#\n#*.#\n####\n",
+           "# Ground floor\n# # # #\nE . P #\n# * . #\n# # # #\n",
+           "sep=;\n#;#;#;#\nE;;P;#\n#;*;;#\n#;#;#;#\n",
+           "#,#,#,#,\nE,.,P,#,\n,,,,\n#,*,.,#,\n#,#,#,#,\n",
+           "\"Hall, east\",,,,\n,,,,\n,#,#,#,#\n,E,,P,#\n,#,*,,#\n,#,#,#,#\n,,,,\n",
+           "\"#\",\"#\",\"#\",\"#\"\n\"E\",\"\",\"P\",\"#\"\n#,*, ,#\n#,#,#,#\n",
+           "wall,wall,Wall,WALL\nexit,floor,person,wall\nwall,fire,,wall\nwall,wall,wall,wall\n",
+       }) {
+    EXPECT_EQ(decoded(text), kRoom) << text;
+  }
+}
+
+TEST(Text, AnEmptyCellIsFloorEvenOnTheEdge) {
+  EXPECT_EQ(decoded(",,\nE,,\n,,P\n"), "...\nE..\n..P\n");
+  EXPECT_EQ(decoded("\t\t\nE\t\t\n\t\t\n"), "...\nE..\n...\n");
+  EXPECT_EQ(decoded("#;#;#\n;;\n#;E;#\n"), "###\n...\n#E#\n");
+}
+
+TEST(Text, DoesNotGuessWhetherAnEmptyLaneIsFloor) {
+  EXPECT_TRUE(refuses_file("E,.,\n.,.,\n", {"column 3", "only empty cells", "empty=floor"}));
+  constexpr std::string_view kSplit = "#,#,#\nE,,#\n,,\n#,,#\n#,#,#\n";
+  EXPECT_TRUE(refuses_file(kSplit, {"line 3", "only empty cells"}));
+  EXPECT_EQ(decoded(kSplit, {{"empty=floor"}}), "###\nE.#\n...\n#.#\n###\n");
+}
+
+TEST(Text, NamesEveryUnknownSymbolWithItsPlace) {
+  EXPECT_TRUE(refuses_file("####\n\nE__#\n#F1#\n",
+                           {"\"_\" at line 3, column 2", "\"F\" at line 4, column 2",
+                            "\"1\" at line 4, column 3", "--legend '_=KIND,F=KIND,1=KIND'"}));
+  EXPECT_TRUE(refuses_file("E,.,door\n.,.,.", {"\"door\" at line 1, column 3"}));
+  EXPECT_TRUE(refuses_file("E.\x1b", {"\"\\x1b\" at line 1, column 3"}));
+}
+
+TEST(Text, DoesNotTakeAMistypedRowForATitle) {
+  EXPECT_TRUE(refuses_file("##EXIT##\n#......#\n########", {"\"X\" at line 1, column 4"}));
+  EXPECT_TRUE(refuses_file("XXXX\nE..#\n####", {"\"X\" at line 1, column 1"}));
+  EXPECT_TRUE(refuses_file("#,door,#\nE,.,#\n#,#,#", {"\"door\" at line 1, column 2"}));
+}
+
+TEST(Text, AsksWhatASpaceMeans) {
+  constexpr std::string_view kDrawing = "#####\nE   #\n#####\n";
+  EXPECT_TRUE(refuses_file(kDrawing, {"line 1", "--legend space=floor"}));
+  EXPECT_TRUE(refuses_file("E  #\n####\n####", {"line 1, column 2", "space=KIND"}));
+  EXPECT_EQ(decoded(kDrawing, {{"space=floor"}}), "#####\nE...#\n#####\n");
+}
+
+TEST(Text, RefusesWhatIsNoGrid) {
+  EXPECT_TRUE(refuses_file("####\nE..#\n##", {"line 3, column 3", "2 cells", "line 1 has 4"}));
+  EXPECT_TRUE(refuses_file("", {"no cells"}));
+  EXPECT_TRUE(refuses_file(" \n\r\n", {"no cells"}));
+  EXPECT_TRUE(refuses_file({"\xFF\xFE#\0E\0", 6}, {"UTF-16", "UTF-8"}));
+  EXPECT_TRUE(refuses_file(kRoom, {"--metres-per-pixel"}, {{}, 0.1}));
+}
+
+TEST(Text, TakesTheLargestSideAndNoMore) {
+  const std::string row(kMaxSide, '.');
+  EXPECT_EQ(parse_plan(row).cols(), kMaxSide);
+  EXPECT_TRUE(refuses_file(row + '.', {"line 1", "16384"}));
+  std::string column;
+  for (int i = 0; i < kMaxSide; ++i) column += ".\n";
+  EXPECT_EQ(parse_plan(column).rows(), kMaxSide);
+  EXPECT_TRUE(refuses_file(column + '.', {"line 16385", "16384"}));
+}
+
+TEST(Legend, AddsAndOverridesSymbols) {
+  EXPECT_EQ(decoded("W_fE", {{"W=floor, _ = . ,F=Wall"}}), "..#E\n");
+  EXPECT_EQ(decoded("aA", {{"a=wall", "A=exit"}}), "#E\n");
+  EXPECT_EQ(decoded("█·=,", {{"█=wall,·=floor,==exit,,=fire"}}), "#.E*\n");
+  EXPECT_EQ(decoded("1.0e+00,-1,0,10", {{"1=wall,-1.0=exit,0=floor,10=P"}}), "#E.P\n");
+  EXPECT_EQ(decoded("101", {{"1.0=wall,0=floor"}}), "#.#\n");
+}
+
+TEST(Legend, RefusesWhatItCannotRead) {
+  for (const char* list : {"F", "F=", "F=table", "F:wall", "F,G=wall", "F=wall;G=wall"}) {
+    EXPECT_TRUE(refuses_file(kRoom, {"--legend", "SYMBOL=KIND"}, {{list}})) << list;
+  }
+}
+
+TEST(MovingAi, ReadsTheHeaderInAnyOrderAndCase) {
+  EXPECT_EQ(decoded("type octile\nheight 2\nwidth 4\nmap\n.GS.\n@OTW\n"), "....\n####\n");
+  EXPECT_EQ(decoded("A maze\r\n\r\nWIDTH\t2 \r\nHeight  1\r\nMAP\r\n.t\r\n\r\n"), ".#\n");
+  EXPECT_EQ(decoded("height 1\nwidth 2\nmap\nWS", {{"W=floor,S=exit"}}), ".E\n");
+}
+
+TEST(MovingAi, RefusesAHeaderThatContradictsTheRows) {
+  EXPECT_TRUE(refuses_file("height 3\nwidth 2\nmap\n..\n..\n", {"height 3", "2 rows"}));
+  EXPECT_TRUE(refuses_file("height 1\nwidth 3\nmap\n..\n", {"width 3", "of 2 cells"}));
+  EXPECT_TRUE(refuses_file("height 2\nwidth 2\nmap\n..\n.", {"line 5, column 2"}));
+  EXPECT_TRUE(refuses_file("height 99999999999\nwidth 2\nmap\n..", {"line 1", "1 to 16384"}));
+  EXPECT_TRUE(refuses_file("height 1\nheight 1\nwidth 2\nmap\n..", {"line 2", "once"}));
+  EXPECT_TRUE(refuses_file("height 1\nmap\n..", {"no width"}));
+  EXPECT_TRUE(refuses_file("type octile\nhei", {"'map'"}));
+  EXPECT_TRUE(refuses_file("height 1\nwidth 2\nmap\n.?", {"\"?\" at line 4, column 2"}));
+}
+
+}  // namespace
+}  // namespace vacate::test
