@@ -1,0 +1,5 @@
+if(VACATE_TORCH)
+  add_executable(own_network own_network.cpp)
+  target_link_libraries(own_network PRIVATE vacate::torch)
+  add_test(NAME example.own_network COMMAND own_network)
+endif()

@@ -1,0 +1,44 @@
+// Q-networks: the built-in ones or your own, their weights, and their greedy policy.
+#pragma once
+
+#include <torch/nn/module.h>
+
+#include <memory>
+
+#include "vacate/torch/credit.hpp"
+
+namespace vacate {
+
+/// Any LibTorch module whose `forward` takes channels-last observations [N, P, H, W] and returns
+/// [N, outputs, H, W], [N, outputs, H * W] or [N, outputs * H * W]. Copies share the module.
+class Network {
+ public:
+  template <class Module>
+  Network(std::shared_ptr<Module> module)
+      : module_(module), forward_([module](const at::Tensor& x) { return module->forward(x); }) {}
+  template <class Module>
+  Network(const torch::nn::ModuleHolder<Module>& holder) : Network(holder.ptr()) {}
+
+  /// Float32 [N, outputs, H * W]. Bfloat16 observations run the module under autocast.
+  at::Tensor operator()(const at::Tensor& observation, std::int64_t outputs) const;
+
+  [[nodiscard]] torch::nn::Module& module() const { return *module_; }
+  /// A copy of the parameters and buffers.
+  [[nodiscard]] Weights weights() const;
+  /// Names or shapes other than the module's are an InputError.
+  void load(const Weights& weights) const;
+
+ private:
+  std::shared_ptr<torch::nn::Module> module_;
+  Forward forward_;
+};
+
+/// The network that `options.network` names, on the CPU. One that is too large for these rooms or
+/// their device is an InputError.
+Network make_network(const Rooms& rooms, const TrainOptions& options);
+
+/// Selects the p cells that `credit` scores highest, in float32. The network must be on the rooms'
+/// device. The policy shares it, and so follows further training.
+Policy greedy_policy(Network network, Credit credit);
+
+}  // namespace vacate

@@ -1,0 +1,134 @@
+#include "architecture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vacate/error.hpp"
+
+namespace vacate {
+namespace learn {
+namespace {
+
+/// 1 GiB in float32, and five times that with the target network, gradient and optimiser.
+constexpr std::int64_t kMostParameters = std::int64_t{1} << 28;
+constexpr double kGiB = 1 << 30;
+
+Architecture layers_of(const TrainOptions& options, std::int64_t planes, std::int64_t cells) {
+  const std::int64_t outputs = outputs_of(options);
+  if (options.network == "paper") {
+    return {
+        .convolutions = {{planes, 280, 5}, {280, 144, 3}, {144, 64, 3}, {64, 64, 3}, {64, 32, 3}},
+        .dense = {{32 * cells, outputs * cells}}};
+  }
+  const std::int64_t width = *options.width;
+  const auto hidden = [&](std::int64_t inputs, std::int64_t kernel) {
+    std::vector<Layer> layers(*options.depth, {width, width, kernel, true});
+    layers.front() = {inputs, width, kernel};
+    return layers;
+  };
+  if (options.network == "conv") {
+    return {.convolutions = hidden(planes, 3), .per_cell = true, .dense = {{width, outputs}}};
+  }
+  Architecture mlp{.dense = hidden(planes * cells, 1)};
+  mlp.dense.push_back({width, outputs * cells});
+  return mlp;
+}
+
+/// Counted in doubles, since a refused network may not fit 64 bits.
+struct Size {
+  double parameters = 0;
+  double activations = 0;  ///< per room, over all layers
+  double widest = 0;       ///< per room, in the largest layer
+};
+
+Size size_of(const Architecture& architecture, std::int64_t cells) {
+  Size size;
+  const auto add = [&](const std::vector<Layer>& layers, std::int64_t places) {
+    for (const Layer& layer : layers) {
+      const auto outputs = static_cast<double>(layer.outputs);
+      size.parameters +=
+          outputs * static_cast<double>(layer.inputs * layer.kernel * layer.kernel + 1);
+      size.activations += outputs * static_cast<double>(places);
+      size.widest = std::max(size.widest, outputs * static_cast<double>(places));
+    }
+  };
+  add(architecture.convolutions, cells);
+  add(architecture.dense, architecture.per_cell ? cells : 1);
+  return size;
+}
+
+/// Rooms per update that keep the device busy. On a CPU, more updates beat larger ones.
+std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t cells) {
+  const std::int64_t light = options.network == "mlp" ? 4 : 1;
+  const std::int64_t rooms =
+      device.is_cuda() ? (light << 18) / cells : std::min(32 * light, (light << 14) / cells);
+  return std::max<std::int64_t>(rooms, 1);
+}
+
+}  // namespace
+
+Architecture architecture_for(const Rooms& rooms, const TrainOptions& options) {
+  Architecture architecture = layers_of(options, rooms.planes(), rooms.cells());
+  const Size size = size_of(architecture, rooms.cells());
+  if (size.parameters > kMostParameters) {
+    throw InputError(fmt::format(
+        "--network {} would have {:.0f} million parameters in a {}x{} room, and the limit is {} "
+        "million; use {}",
+        *options.network, size.parameters / 1e6, rooms.rows(), rooms.cols(),
+        kMostParameters / 1000000,
+        architecture.per_cell ? "a smaller --width or --depth"
+                              : "--network conv, whose size does not grow with the room"));
+  }
+  // A layer's input, its output and a workspace, in float32.
+  const double bytes = 4 * (size.parameters + 3 * size.widest);
+  const auto free = static_cast<double>(rooms.device().free_memory());
+  if (bytes > free) {
+    throw InputError(fmt::format(
+        "--network {} needs about {:.1f} GiB for one {}x{} room, and {} has {:.1f} GiB free; use a "
+        "smaller room or a narrower network",
+        *options.network, bytes / kGiB, rooms.rows(), rooms.cols(), rooms.device().name(),
+        free / kGiB));
+  }
+  return architecture;
+}
+
+}  // namespace learn
+
+TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
+  using learn::kGiB;
+  TrainOptions sized = with_defaults(options, config.device);
+  RoomsConfig one = config;
+  one.rooms = 1;
+  const Rooms room(one);
+  const learn::Size size = learn::size_of(learn::architecture_for(room, sized), room.cells());
+
+  // Every layer's output is kept for the gradient, beside the passes without one; the transition
+  // and the loss take a few dozen values per cell.
+  const double element = sized.precision == "bf16" ? 2 : 4;
+  const double per_room =
+      element * (size.activations + 6 * size.widest) + 256.0 * static_cast<double>(room.cells());
+  const double fixed = 24 * size.parameters;
+  const auto free = static_cast<double>(config.device.free_memory());
+  const auto fit = static_cast<std::int64_t>(std::floor((free - fixed) / per_room));
+
+  if (!sized.rooms) {
+    sized.rooms =
+        std::clamp<std::int64_t>(fit / 2, 1, learn::busy_batch(sized, config.device, room.cells()));
+  }
+  if (*sized.rooms > fit) {
+    throw InputError(fmt::format(
+        "training --network {} on {} of these {}x{} rooms needs about {:.1f} GiB, and {} has "
+        "{:.1f} "
+        "GiB free; {}",
+        *sized.network, *sized.rooms, room.rows(), room.cols(),
+        (fixed + per_room * static_cast<double>(*sized.rooms)) / kGiB, config.device.name(),
+        free / kGiB,
+        fit > 0 ? fmt::format("use --rooms {} or fewer", fit)
+                : "train --network conv on a smaller room, and evaluate it on this one"));
+  }
+  return sized;
+}
+
+}  // namespace vacate

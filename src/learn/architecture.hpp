@@ -1,0 +1,34 @@
+// The built-in networks as lists of layers, so that their size is known before they are allocated.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "vacate/train.hpp"
+
+namespace vacate::learn {
+
+struct Layer {
+  std::int64_t inputs = 0;
+  std::int64_t outputs = 0;
+  std::int64_t kernel = 1;  ///< the side of a convolution's window
+  bool residual = false;    ///< its input is added before the ReLU
+};
+
+/// Convolutions, then dense layers. A ReLU follows every layer but the last.
+struct Architecture {
+  std::vector<Layer> convolutions;
+  bool per_cell = false;  ///< the dense layers see one cell's channels; otherwise the whole room
+  std::vector<Layer> dense;
+};
+
+/// Outputs per cell: value, stay and gain, or the paper's Q.
+inline std::int64_t outputs_of(const TrainOptions& options) {
+  return options.credit == "person" ? 3 : 1;
+}
+
+/// `options` has its defaults. A network that is too large for the room, or that the device could
+/// not run on one room, is an InputError.
+Architecture architecture_for(const Rooms& rooms, const TrainOptions& options);
+
+}  // namespace vacate::learn

@@ -1,0 +1,85 @@
+// The trainer's defaults and the range of each option.
+#include <fmt/core.h>
+
+#include "vacate/error.hpp"
+#include "vacate/settings.hpp"
+#include "vacate/train.hpp"
+
+namespace vacate {
+namespace {
+
+template <class T, class U>
+void fill(std::optional<T>& member, const U& fallback) {
+  if (!member) member = fallback;
+}
+
+void fill_defaults(TrainOptions& options, bool gpu) {
+  const bool person = options.credit == "person";
+  fill(options.network, person ? "conv" : "mlp");
+  if (options.network != "paper") {
+    const bool conv = options.network == "conv";
+    fill(options.width, (conv ? 16 : 128) * (gpu ? 2 : 1));
+    fill(options.depth, conv ? 8 : 2);
+  }
+  if (!options.minutes) fill(options.updates, gpu ? 4'000 : 10'000);
+
+  fill(options.gamma, person ? 0.98 : 0.9);
+  fill(options.final_cell_epsilon, options.cell_epsilon.value_or(0.1));
+  fill(options.cell_epsilon, person ? 0.1 : 0.8);
+  fill(options.target_every, person ? 5 : 20);
+
+  const bool adam = options.optimizer == "adam";
+  fill(options.rate, adam ? (options.network == "paper" ? 5e-4 : 3e-3) : 0.01);
+  fill(options.final_rate, adam ? *options.rate / 50 : *options.rate);
+  fill(options.precision, gpu ? "bf16" : "fp32");
+}
+
+template <class T>
+void require(std::string_view name, const std::optional<T>& value, double least, double most) {
+  if (!value || (static_cast<double>(*value) >= least && static_cast<double>(*value) <= most))
+    return;
+  throw InputError(fmt::format("--{} takes {} to {}, not {}", name, least, most, *value));
+}
+
+void check_ranges(const TrainOptions& options) {
+  constexpr double kLongest = 1e12;
+  require("width", options.width, 1, 65'536);
+  require("depth", options.depth, 1, 1'000);
+  require("rooms", options.rooms, 1, kFirstEvaluationRoom);
+  require("updates", options.updates, 1, kLongest);
+  require("minutes", options.minutes, 1e-6, kLongest);
+  require("gamma", options.gamma, 0, 1);
+  require<double>("epsilon", options.epsilon, 0, 1);
+  require("cell-epsilon", options.cell_epsilon, 0, 1);
+  require("final-cell-epsilon", options.final_cell_epsilon, 0, 1);
+  require<double>("anneal", options.anneal, 1e-6, 1);
+  require("target-every", options.target_every, 1, kLongest);
+  require<double>("huber", options.huber, 1e-6, 1e30);
+  require("rate", options.rate, 0, 1e30);
+  require("final-rate", options.final_rate, 0, 1e30);
+  require<std::int64_t>("ramp", options.ramp, 0, kLongest);
+  require<double>("beta1", options.beta1, 0, 0.999'999);
+  require<double>("beta2", options.beta2, 0, 0.999'999);
+  if (options.network == "paper" && (options.width || options.depth)) {
+    throw InputError("the paper's network has a fixed size; leave out --width and --depth");
+  }
+}
+
+/// A C++ caller's strings have not been through the command line's check.
+void check_choices(TrainOptions& options) {
+  for (const Option& option : options_of(options)) {
+    const Value value = option.value();
+    if (const auto* word = std::get_if<std::string>(&value.held())) option.assign({word, 1});
+  }
+}
+
+}  // namespace
+
+TrainOptions with_defaults(TrainOptions options, Device device) {
+  check_choices(options);
+  check_ranges(options);
+  fill_defaults(options, device.is_cuda());
+  return options;
+}
+
+}  // namespace vacate

@@ -1,0 +1,34 @@
+// Rooms, matchers and the GPU fixture that the learning tests share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "vacate/error.hpp"
+#include "vacate/rooms.hpp"
+
+namespace vacate {
+
+/// Static starts.
+inline RoomsConfig drawn(std::string_view plan, std::int64_t rooms = 1) {
+  return {.plans = {parse_plan(plan)}, .rooms = rooms, .threads = 1};
+}
+
+inline RoomsConfig paper_room(std::int64_t rooms = 1, Device device = {}) {
+  return {.plans = {paper_plan()}, .rooms = rooms, .people = 18, .device = device, .threads = 1};
+}
+
+/// Matches a callable that throws an InputError whose message has these words.
+inline auto refused_with(const std::string& words) {
+  return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
+}
+
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!gpu.is_cuda()) GTEST_SKIP() << "no GPU";
+  }
+
+  const Device gpu = Device::parse("auto");
+};
+
+}  // namespace vacate
