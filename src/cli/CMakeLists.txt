@@ -7,7 +7,7 @@ set_source_files_properties(frame/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # Each file here is a command. They register themselves, so they are linked as objects.
 file(GLOB commands CONFIGURE_DEPENDS *.cpp)
 list(FILTER commands EXCLUDE REGEX "/train\\.cpp$")
-add_library(vacate_commands OBJECT ${commands} frame/registry.cpp)
+add_library(vacate_commands OBJECT ${commands} frame/registry.cpp scale/point.cpp)
 target_link_libraries(vacate_commands PUBLIC vacate_cli_frame)
 
 add_executable(vacate libtorch/hand_over.cpp)

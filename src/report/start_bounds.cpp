@@ -30,8 +30,8 @@ Costs estimate(const Rooms& rooms, std::int64_t episodes) {
     const double table = std::min(starts, 1.0) * cells * doors;
     const double steps = 4 * people / doors + std::sqrt(cells);
     costs.table_bytes += 4 * table;
-    costs.matching += 10 * table + starts * people * doors * (4 + people / 200);
-    costs.stepping += starts * steps * cells / 4;
+    costs.matching += 10 * table + starts * people * doors * (4 + people / 100);
+    costs.stepping += starts * steps * cells / 16;
   }
   return costs;
 }

@@ -28,7 +28,4 @@ struct Trial {
 /// that links LibTorch.
 Trial make_trial(const TrialOptions& options);
 
-/// The trial of a run's folder. Each program has its own, from src/cli/libtorch/.
-Trial trained_trial(const TrialOptions& options);
-
 }  // namespace vacate::cli

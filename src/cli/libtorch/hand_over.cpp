@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "frame/command.hpp"
-#include "frame/trial.hpp"
+#include "libtorch/libtorch.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::cli {
@@ -23,16 +23,16 @@ namespace {
                                program.string(), cause));
 }
 
-[[maybe_unused]] const std::string_view kTrain =
-    commands()
-        .emplace_back(Command{.name = "train",
-                              .summary = "Train a Q-network, then evaluate it",
-                              .run = [](bool /*json*/) { hand_over(); },
-                              .elsewhere = true})
-        .name;
+[[maybe_unused]] const bool kTrainIsListed = [] {
+  commands().push_back({.name = "train",
+                        .summary = "Train a Q-network, then evaluate it",
+                        .run = [](bool /*json*/) { hand_over(); },
+                        .elsewhere = true});
+  return true;
+}();
 
 }  // namespace
 
-Trial trained_trial(const TrialOptions& /*options*/) { hand_over(); }
+LibTorch libtorch() { hand_over(); }
 
 }  // namespace vacate::cli

@@ -1,0 +1,40 @@
+// `vacate eval`: how well a policy does on starts that training never saw.
+#include "frame/command.hpp"
+#include "frame/trial.hpp"
+#include "vacate/evaluate.hpp"
+#include "vacate/output_file.hpp"
+
+namespace vacate::cli {
+namespace {
+
+struct Eval {
+  static constexpr std::string_view kName = "eval";
+  static constexpr std::string_view kSummary = "Evaluate a policy beside the lower bound";
+
+  TrialOptions trial;
+  EvalOptions evaluation;
+  std::optional<std::string> csv;
+
+  static void fields(auto& self, auto&& field) {
+    TrialOptions::fields(self.trial, field);
+    EvalOptions::fields(self.evaluation, field);
+    field("csv", self.csv, "Save a row per episode in this file");
+  }
+
+  [[nodiscard]] Result run() const {
+    const auto [config, policy] = make_trial(trial);
+    std::optional<OutputFile> rows;
+    if (csv) rows = OutputFile(*csv, {".csv"}, config.plans);
+
+    ProgressBar bar("evaluating");
+    const Evaluation result =
+        evaluate(config, policy, evaluation, [&](double done) { bar.update(done); });
+    if (rows) rows->write(to_csv(result));
+    return {config, to_record(result), describe(result)};
+  }
+};
+
+const Registration<Eval> kEval;
+
+}  // namespace
+}  // namespace vacate::cli

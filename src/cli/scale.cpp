@@ -1,0 +1,219 @@
+// `vacate scale`: speed, memory and evacuation time against room size, density and batch size.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "frame/command.hpp"
+#include "libtorch/libtorch.hpp"
+#include "scale/point.hpp"
+#include "vacate/benchmark.hpp"
+#include "vacate/error.hpp"
+#include "vacate/evaluate.hpp"
+#include "vacate/output_file.hpp"
+#include "vacate/provenance.hpp"
+
+namespace vacate::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Cells in a batch, which decide how many rooms of a given size it gets.
+struct Budget {
+  double stepping;
+  double training;
+  double most_training;  ///< beyond this one update takes seconds
+  double evaluation;
+};
+constexpr Budget kCpuBudget{1 << 20, 1 << 13, 1 << 18, 1 << 19};
+constexpr Budget kGpuBudget{1 << 27, 1 << 20, 1 << 24, 1 << 24};
+
+/// The numbers of a list with commas between, in ascending order.
+template <class T>
+std::vector<T> numbers(const std::string& name, const std::string& list, T least, T most) {
+  std::vector<T> values;
+  for (std::size_t start = 0; start < list.size();) {
+    const std::size_t comma = std::min(list.find(',', start), list.size());
+    const std::string word = list.substr(start, comma - start);
+    Option{name, &values.emplace_back()}.assign({&word, 1});
+    if (values.back() < least || values.back() > most) {
+      throw InputError(fmt::format("--{} takes {} to {}, not {}", name, least, most, word));
+    }
+    start = comma + 1;
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
+/// `wanted`, or else the first of runs/scale-1, runs/scale-2, ... that is free.
+fs::path make_folder(const std::optional<std::string>& wanted) {
+  std::error_code error;
+  fs::path folder = wanted.value_or("runs/scale-1");
+  for (int n = 2; !wanted && fs::exists(folder, error); ++n)
+    folder = fmt::format("runs/scale-{}", n);
+  fs::create_directories(folder, error);
+  if (error || !fs::is_empty(folder, error)) {
+    throw InputError(fmt::format("cannot save in {} ({}); give --out a new folder", folder.string(),
+                                 error ? error.message() : "it is not empty"));
+  }
+  return folder;
+}
+
+void save(const fs::path& file, std::string_view text) {
+  OutputFile(file, {".csv", ".svg", ".json"}, {}).write(text);
+}
+
+void measure_stepping(Point& point, const RoomsConfig& config, double seconds) {
+  const Rooms rooms(config);
+  point.people = rooms.most_people();
+  point.state_bytes = rooms.footprint().state;
+  point.total_bytes = rooms.footprint().total();
+  const auto rate = [&](BenchPath path) {
+    return std::round(step_rate(config, path, seconds).cell_steps_per_s);
+  };
+  point.packed_cell_steps_per_s = rate(BenchPath::packed);
+  point.scores_cell_steps_per_s = rate(BenchPath::scores);
+}
+
+void measure_evacuation(Point& point, const RoomsConfig& config, std::int64_t episodes,
+                        const OnProgress& on_progress) {
+  const Evaluation result = evaluate(config, nearest_policy(), {.episodes = episodes}, on_progress);
+  point.episodes = episodes;
+  point.cleared = result.cleared.mean;
+  point.steps = result.steps.mean;
+  if (episodes > 1) {
+    point.steps_low = result.steps.low;
+    point.steps_high = result.steps.high;
+  }
+  point.bound = result.bound.value().mean;
+  point.bound_method = result.bound_method;
+}
+
+struct Scale {
+  static constexpr std::string_view kName = "scale";
+  static constexpr std::string_view kSummary = "Study how speed, memory and evacuation time scale";
+
+  std::optional<std::string> out;
+  std::string style = "hall";
+  std::string sides = "8,16,32,64,128,256,512,1024";
+  std::string densities = "0.05,0.1,0.3,0.5,0.7,0.9";
+  std::string batches = "1,8,64,512,4096";
+  int side = 32;
+  double density = kDefaultDensity;
+  double seconds = 0.2;
+  std::int64_t episodes = 100;
+  bool train = true;
+  RoomOptions room;
+
+  static void fields(auto& self, auto&& field) {
+    field("out", self.out, "A new folder for the CSV and the plots; by default runs/scale-N");
+    field("style", self.style, "The generated plans", Choices{"hall", "obstacles", "offices"});
+    field("sides", self.sides, "Sides of the square rooms, at --density");
+    field("densities", self.densities, "Densities, at --side");
+    field("batches", self.batches, "Rooms in a batch, at --side and --density");
+    field("side", self.side, "The side while density or batch size varies");
+    field("density", self.density, "The density while side or batch size varies");
+    field("seconds", self.seconds, "How long each rate is measured");
+    field("episodes", self.episodes, "Starts behind each evacuation time; large rooms get fewer");
+    field("train", self.train, "Measure training too");
+    constexpr std::array kShared{"neighbours", "seed", "device", "threads", "simd"};
+    RoomOptions::fields(self.room, [&](std::string_view name, auto& member, std::string_view help,
+                                       Choices choices = {}) {
+      if (std::ranges::count(kShared, name) > 0) field(name, member, help, choices);
+    });
+  }
+
+  [[nodiscard]] RoomOptions room_of(int length, double share) const {
+    RoomOptions options = room;
+    options.room = fmt::format("{0}:{1}x{1}", style, length);
+    options.density = share;
+    return options;
+  }
+
+  [[nodiscard]] std::vector<Point> points(const Budget& budget) const {
+    const auto filling = [&](int length) {
+      return std::max(1.0, std::floor(budget.stepping / length / length));
+    };
+    std::vector<Point> all;
+    for (const int length : numbers("sides", sides, 2, kMaxSide)) {
+      all.push_back({Sweep::size, length, density, filling(length)});
+    }
+    for (const double share : numbers("densities", densities, 0.001, 1.0)) {
+      all.push_back({Sweep::density, side, share, filling(side)});
+    }
+    for (const int rooms : numbers("batches", batches, 1, 1 << 30)) {
+      all.push_back({Sweep::batch, side, density, rooms});
+    }
+    if (all.empty()) throw InputError("nothing to measure; give --sides, --densities or --batches");
+    return all;
+  }
+
+  /// A figure that this machine cannot measure is left out, with the reason, and the study goes on.
+  void measure(Point& point, const Budget& budget, const OnProgress& on_progress) const {
+    const auto attempt = [&](const auto& measurement) {
+      try {
+        measurement();
+      } catch (const InputError& refusal) {
+        point.refusals.emplace_back(refusal.what());
+      }
+    };
+    RoomsConfig config = make_config(room_of(static_cast<int>(*point.side), *point.density));
+    config.rooms = std::llround(*point.rooms);
+    attempt([&] { measure_stepping(point, config, seconds); });
+
+    const double cells = *point.side * *point.side;
+    const auto fitting = [&](double total) { return std::max<std::int64_t>(1, total / cells); };
+    if (point.sweep != Sweep::batch) {
+      const std::int64_t starts = std::min(episodes, fitting(budget.evaluation));
+      attempt([&] { measure_evacuation(point, config, starts, on_progress); });
+      config.rooms = fitting(budget.training);
+    }
+    if (!train || static_cast<double>(config.rooms) * cells > budget.most_training) return;
+    attempt([&] {
+      point.transitions_per_s = libtorch().training_throughput(config, seconds);
+      point.train_rooms = config.rooms;
+    });
+  }
+
+  [[nodiscard]] Result run() const {
+    if (train) libtorch();
+    if (seconds <= 0 || episodes < 1) throw InputError("--seconds and --episodes must be positive");
+    const RoomsConfig base = announced_config(room_of(side, density));
+    const Rooms checked(base);
+    const Budget& budget = base.device.is_cuda() ? kGpuBudget : kCpuBudget;
+    std::vector<Point> study = points(budget);
+    const fs::path folder = make_folder(out);
+
+    ProgressBar bar("scaling");
+    std::vector<Record> records;
+    for (Point& point : study) {
+      const OnProgress show = [&](double done) {
+        bar.update((static_cast<double>(records.size()) + done) / static_cast<double>(study.size()),
+                   point.name());
+      };
+      show(0);
+      measure(point, budget, show);
+      records.push_back(to_record(point));
+      // After every point, so that a study that is interrupted keeps what it has.
+      save(folder / "scale.csv", to_csv(std::span(study).first(records.size())));
+    }
+
+    for (const Sweep sweep : {Sweep::size, Sweep::density, Sweep::batch}) {
+      if (std::ranges::count(study, sweep, &Point::sweep) == 0) continue;
+      std::string caption = style;
+      if (sweep != Sweep::size) caption += fmt::format(", {0}x{0}", side);
+      if (sweep != Sweep::density) caption += fmt::format(", density {}", density);
+      caption += fmt::format("; vacate {} on {}", version(), base.device.hardware());
+      save(folder / fmt::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
+    }
+    const Record values = Record().set("folder", folder.string()).set("points", records);
+    save(folder / "scale.json", Record(values).merge(provenance(settings_of(*this), base)).json());
+    return {base, values, fmt::format("{}saved in {}\n", to_table(study), folder.string())};
+  }
+};
+
+const Registration<Scale> kScale;
+
+}  // namespace
+}  // namespace vacate::cli
