@@ -18,6 +18,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 include(cmake/dependencies.cmake)
+if(VACATE_CUDA)
+  include(cmake/cuda.cmake)
+endif()
 
 # Everything that needs no LibTorch. Each directory adds its own sources.
 add_library(vacate_core STATIC)

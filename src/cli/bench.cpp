@@ -17,7 +17,6 @@ struct Bench {
   std::string path = "packed";
   std::optional<std::int64_t> rooms;
   double seconds = 1;
-  std::string simd = "best";
 
   static void fields(auto& self, auto&& field) {
     RoomOptions::fields(self.room, field);
@@ -27,8 +26,6 @@ struct Bench {
           Choices{"packed", "scores"});
     field("rooms", self.rooms, "Rooms in the batch; by default enough to keep the device busy");
     field("seconds", self.seconds, "How long to measure");
-    field("simd", self.simd, "The CPU's instruction set",
-          Choices{"best", "avx512", "avx2", "portable"});
   }
 
   [[nodiscard]] Result run() const {
@@ -37,9 +34,6 @@ struct Bench {
     const std::int64_t busy_cells = std::int64_t{1} << (config.device.is_cuda() ? 28 : 20);
     config.rooms =
         rooms.value_or(std::max<std::int64_t>(busy_cells / plan.rows() / plan.cols(), 1));
-    if (simd == "avx512") config.simd = Simd::avx512;
-    if (simd == "avx2") config.simd = Simd::avx2;
-    if (simd == "portable") config.simd = Simd::portable;
 
     const StepRate rate =
         step_rate(config, path == "packed" ? BenchPath::packed : BenchPath::scores, seconds);

@@ -1,12 +1,18 @@
 target_sources(vacate_core PRIVATE backend.cpp)
 target_link_libraries(vacate_core PRIVATE OpenMP::OpenMP_CXX)
 
+set(keep_in_registers -finline-limit=20000 --param=large-stack-frame=1000000
+  --param=large-function-insns=1000000 --param=inline-unit-growth=10000
+  --param=sra-max-scalarization-size-Ospeed=4096)
+
 # Always optimised: an inline function left out of line could be linked in from a wider level.
 function(vacate_simd_level level)
   add_library(vacate_${level} OBJECT stages.cpp)
   target_include_directories(vacate_${level} PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
   target_compile_definitions(vacate_${level} PRIVATE VACATE_LEVEL=${level})
   target_compile_options(vacate_${level} PRIVATE -O2 ${ARGN})
+  # GCC's `flatten` stops at the rules' lambdas, and it keeps structs of vectors in memory.
+  target_compile_options(vacate_${level} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:${keep_in_registers}>")
   target_sources(vacate_core PRIVATE $<TARGET_OBJECTS:vacate_${level}>)
 endfunction()
 

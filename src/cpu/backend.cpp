@@ -81,7 +81,9 @@ class CpuBackend final : public rules::Backend {
   }
 
   [[nodiscard]] rules::Needs needs() const override {
-    return {room_per_lane_, step_tiles_.count > 1, threads_ * (exchange_bytes_ + thread_bytes_)};
+    return {.word_major_plans = room_per_lane_,
+            .tiles = step_tiles_.count > 1,
+            .workspace = threads_ * (exchange_bytes_ + thread_bytes_)};
   }
 
   void run(const rules::Batch& batch, std::byte* workspace, rules::Script script,

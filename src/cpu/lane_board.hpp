@@ -8,8 +8,10 @@
 
 namespace vacate::cpu::VACATE_LEVEL {
 
-/// kLanes consecutive rooms.
+/// kLanes consecutive rooms. `kKnownOnePlan` takes the test for a pool out of every turn.
+template <bool kKnownOnePlan>
 struct RoomRun {
+  static constexpr bool kOnePlan = kKnownOnePlan;
   static constexpr bool kConsecutive = true;
   static constexpr int count = kLanes;
   i64 first;
@@ -18,6 +20,7 @@ struct RoomRun {
 
 /// Up to kLanes rooms from anywhere. The spare lanes repeat one of them and are never stored.
 struct RoomList {
+  static constexpr bool kOnePlan = false;
   static constexpr bool kConsecutive = false;
   const u32* rooms;  ///< [kLanes]
   int count;
@@ -160,7 +163,7 @@ class LaneBoard {
     return kOneWord ? 1 : static_cast<int>(batch_.words);
   }
   [[nodiscard]] VACATE_RULE bool pooled() const {
-    return __builtin_expect(batch_.plans.count > 1, 0) != 0;
+    return !Rooms::kOnePlan && batch_.plans.count > 1;
   }
   [[nodiscard]] VACATE_RULE const u64* plan_word(u32 plane, int i) const {
     return batch_.plans.words + i64{i} * batch_.plans.word_stride + plane;

@@ -109,7 +109,7 @@ class SmallRooms final : public Chunk {
 
   [[gnu::flatten]] void nearest(u64* out) override {
     const Batch copy = batch();
-    each_pack([&](auto rooms) {
+    each_pack<true>([&](auto rooms) {
       LaneBoard<kOneWord, decltype(rooms)> board(copy, rooms, workspace());
       rules::select_nearest(board, copy, out);
     });
@@ -135,7 +135,7 @@ class SmallRooms final : public Chunk {
     // A branch on each Pack's flags would often be mispredicted, so they are listed afterwards.
     std::array<rules::Fate<std::uint16_t>, kMostChunkRooms / kLanes + 1> fates;  // NOLINT
     std::size_t packs = 0;
-    each_pack([&](auto rooms) {
+    each_pack<kPlain>([&](auto rooms) {
       LaneBoard<kOneWord, decltype(rooms)> board(batch, rooms, workspace());
       const auto progress = rules::read_progress(board, batch);
       const auto outcome = rules::step<kPlain>(board, batch, call, progress);
@@ -160,7 +160,7 @@ class SmallRooms final : public Chunk {
   }
 
   [[gnu::flatten]] void select_highest(const Selection& selection) override {
-    each_pack([&](auto rooms) {
+    each_pack<false>([&](auto rooms) {
       LaneBoard<kOneWord, decltype(rooms)> board(batch(), rooms, workspace());
       ScoreKeys keys(board, batch(), selection.action,
                      workspace() + i64{rules::kFirstKeyPlane} * batch().words);
@@ -175,12 +175,16 @@ class SmallRooms final : public Chunk {
     });
   }
 
-  template <class Visit>
+  /// `kHot` is worth one more copy of the code.
+  template <bool kHot, class Visit>
   void each_pack(Visit visit) const {
     i64 room = first();
     // Rooms of several words are gathered anyway, and gain nothing from a copy of the code.
     if constexpr (kOneWord) {
-      for (; room + kLanes <= last(); room += kLanes) visit(RoomRun{room});
+      if (kHot && batch().plans.count == 1) {
+        for (; room + kLanes <= last(); room += kLanes) visit(RoomRun<kHot>{room});
+      }
+      for (; room + kLanes <= last(); room += kLanes) visit(RoomRun<false>{room});
     }
     for (; room < last(); room += kLanes) {
       const int count = static_cast<int>(last() - room < kLanes ? last() - room : kLanes);

@@ -28,10 +28,8 @@ MemoryLayout lay_out(rules::Batch& batch, const rules::Needs& needs, std::byte* 
   take(bytes.state, batch.bad_action, 1);
 
   batch.next_state = batch.state;
-  if (needs.tiles) {
-    take(bytes.scratch, batch.next_state, state);
-    take(bytes.scratch, batch.tile_sums, rooms);
-  }
+  if (needs.tiles) take(bytes.scratch, batch.next_state, state);
+  if (needs.tile_sums) take(bytes.scratch, batch.tile_sums, rooms);
   take(bytes.scratch, batch.chosen, rules::kCodePlanes * plane);
   take(bytes.scratch, batch.trace, (batch.fire ? rules::kTracePlanes : rules::kDied) * plane);
   take(bytes.scratch, batch.moves, rules::kCodePlanes * plane);

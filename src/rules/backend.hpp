@@ -31,8 +31,9 @@ struct Script {
 /// What a back end asks of the batch's memory.
 struct Needs {
   bool word_major_plans = false;  ///< the planes of a plan's word lie side by side
-  bool tiles = false;             ///< `Batch::next_state` and `Batch::tile_sums`
-  std::size_t workspace = 0;      ///< bytes of its own
+  bool tiles = false;             ///< a `Batch::next_state` apart from `state`
+  bool tile_sums = false;
+  std::size_t workspace = 0;  ///< bytes of its own
 };
 
 /// Made from a Batch that has its sizes and no memory yet.

@@ -88,7 +88,7 @@ struct Batch {
 
   /// Where a step writes: `state` itself unless rooms are cut into tiles, which read each other.
   u64* next_state = nullptr;
-  Outcome<u32>* tile_sums = nullptr;  ///< [N] if so; zero between steps
+  Outcome<u32>* tile_sums = nullptr;  ///< [N] on a GPU; zero between steps
   u64* chosen = nullptr;              ///< [kCodePlanes, N, K] an action, packed
   u64* trace = nullptr;               ///< [kTracePlanes, N, K]
   u64* moves = nullptr;               ///< [kCodePlanes, N, K]

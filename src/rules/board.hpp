@@ -25,6 +25,10 @@
 #if defined(__CUDACC__)
 #define VACATE_RULE __device__ __forceinline__
 #define VACATE_UNROLL _Pragma("unroll")
+#elif defined(__SANITIZE_ADDRESS__) && !defined(VACATE_LEVEL)
+// The kernels' host-side tests, where inlining only slows the compiler down.
+#define VACATE_RULE inline
+#define VACATE_UNROLL
 #else
 // Always inlined, so that the linker cannot share one instruction set's copy with another.
 #define VACATE_RULE __attribute__((always_inline)) inline

@@ -1,0 +1,19 @@
+# The CUDA back end's real sources, compiled for the CPU. Its symbols come before the library's own,
+# so in this program the device "cuda" is the launcher in fibers.hpp.
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
+
+set(kernels ${VACATE_KERNEL_SOURCES})
+list(FILTER kernels INCLUDE REGEX "\\.cu$")
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+
+add_executable(host_cuda_test ${VACATE_KERNEL_SOURCES} fibers.cpp runtime.cpp launcher_test.cpp
+                              queueing_test.cpp)
+target_include_directories(host_cuda_test PRIVATE . ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR}/src)
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(host_cuda_test PRIVATE -O1 -g1 ${sanitizers})
+target_link_options(host_cuda_test PRIVATE ${sanitizers})
+target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate::core Boost::context
+                                             GTest::gtest_main)
+
+add_test(NAME host_cuda COMMAND host_cuda_test --gtest_filter=-*avx*:*portable*)
+set_tests_properties(host_cuda PROPERTIES ENVIRONMENT VACATE_TEST_LIGHT=1)

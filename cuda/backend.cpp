@@ -1,0 +1,152 @@
+// The CUDA back end: picks the kernels for the size of room, and orders their launches.
+#include <algorithm>
+
+#include "device_wide.hpp"
+#include "gpu.hpp"
+#include "kernels.cuh"
+
+namespace vacate::gpu {
+namespace {
+
+/// How the kernels divide a batch, and where each part of the workspace starts.
+struct Division {
+  int processors = 0;
+  bool small = false;
+  rules::Tiling step_tiles;
+  rules::Tiling nearest_tiles;
+  teams::Teams teams;
+
+  // The workspace starts with the sum of the statistics or the length of the list.
+  std::size_t list_at = 0;
+  std::size_t cub_at = 0;
+  std::size_t cub_bytes = 0;
+  std::size_t teams_at = 0;
+  std::size_t workspace_bytes = 0;
+};
+
+Division divide(const Batch& sizes, int device) {
+  Division division;
+  check(cudaDeviceGetAttribute(&division.processors, cudaDevAttrMultiProcessorCount, device),
+        "counting processors");
+  division.small = sizes.words <= small::kMostWords;
+  if (!division.small) {
+    division.step_tiles = rules::fewest_tiles(sizes, rules::Reach::step, tiles::kMostWords);
+    division.nearest_tiles = rules::fewest_tiles(sizes, rules::Reach::one_move, tiles::kMostWords);
+    division.teams = teams::form(sizes, division.processors);
+  }
+  std::size_t list_bytes = 0;
+  std::size_t sum_bytes = 0;
+  check(list_flagged(nullptr, list_bytes, nullptr, sizes.rooms, nullptr, nullptr, nullptr),
+        "sizing a compaction");
+  check(sum_statistics(nullptr, sum_bytes, nullptr, sizes.rooms, nullptr, nullptr),
+        "sizing a reduction");
+  const auto aligned = [](std::size_t bytes) { return divide_up<std::size_t>(bytes, 256) * 256; };
+  division.cub_bytes = std::max(list_bytes, sum_bytes);
+  division.list_at = aligned(sizeof(Statistics));
+  division.cub_at = division.list_at + aligned(sizes.rooms * sizeof(u32));
+  division.teams_at = division.cub_at + aligned(division.cub_bytes);
+  division.workspace_bytes = division.teams_at + teams::scratch_bytes(division.teams);
+  return division;
+}
+
+class Launches final : public rules::Stages {
+ public:
+  Launches(const Batch& batch, const Division& division, std::byte* workspace, Stream stream)
+      : batch_(batch),
+        division_(division),
+        teams_(division.teams),
+        workspace_(workspace),
+        stream_(static_cast<cudaStream_t>(stream)) {
+    teams_.scratch = reinterpret_cast<u64*>(workspace + division.teams_at);
+  }
+
+  void select(const rules::Selection& selection) override {
+    using From = rules::Selection::From;
+    if (selection.from != From::scores && selection.from != From::random) {
+      return pack_action(batch_, selection, stream_);
+    }
+    if (division_.small) return small::select(batch_, selection, stream_);
+    teams::select(batch_, teams_, selection, stream_);
+  }
+
+  void nearest(u64* out) override {
+    if (division_.small) return small::nearest(batch_, out, stream_);
+    tiles::nearest(batch_, division_.nearest_tiles, out, stream_);
+  }
+
+  void step(const rules::StepCall& call) override {
+    if (division_.small) return small::step(batch_, call, division_.processors, stream_);
+    tiles::step(batch_, division_.step_tiles, call, stream_);
+    if (call.restarts) restart(batch_.restarting, call.people);
+  }
+
+  void restart(const u8* which, u64* people_out) override {
+    RoomList list;
+    if (which != nullptr) {
+      auto* rooms = reinterpret_cast<u32*>(workspace_ + division_.list_at);
+      auto* count = reinterpret_cast<u32*>(workspace_);
+      std::size_t bytes = division_.cub_bytes;
+      check(list_flagged(workspace_ + division_.cub_at, bytes, which, batch_.rooms, rooms, count,
+                         stream_),
+            "listing the rooms to restart");
+      list = {rooms, count};
+    }
+    if (division_.small) {
+      return small::restart(batch_, list, people_out, division_.processors, stream_);
+    }
+    teams::restart(batch_, teams_, list, people_out, stream_);
+  }
+
+  void expand(const rules::Expansion& expansion) override {
+    gpu::expand(batch_, expansion, stream_);
+  }
+
+ private:
+  const Batch& batch_;
+  const Division& division_;
+  teams::Teams teams_;
+  std::byte* workspace_;
+  cudaStream_t stream_;
+};
+
+class CudaBackend final : public rules::Backend {
+ public:
+  CudaBackend(const Batch& sizes, int device) : device_(device), division_(divide(sizes, device)) {}
+
+  [[nodiscard]] rules::Needs needs() const override {
+    return {.tiles = division_.step_tiles.count > 1,
+            .tile_sums = !division_.small,
+            .workspace = division_.workspace_bytes};
+  }
+
+  void run(const Batch& batch, std::byte* workspace, rules::Script script, Stream stream) override {
+    const DeviceScope scope(device_);
+    Launches launches(batch, division_, workspace, stream);
+    script.run(script.context, launches);
+  }
+
+  Statistics statistics(const Batch& batch, std::byte* workspace, Stream stream) override {
+    const DeviceScope scope(device_);
+    std::size_t bytes = division_.cub_bytes;
+    check(
+        sum_statistics(workspace + division_.cub_at, bytes, batch.finished, batch.rooms,
+                       reinterpret_cast<Statistics*>(workspace), static_cast<cudaStream_t>(stream)),
+        "summing statistics");
+    Statistics sum;
+    copy_bytes(device_, &sum, workspace, sizeof(sum), stream);
+    return sum;
+  }
+
+ private:
+  int device_;
+  Division division_;
+};
+
+}  // namespace
+
+std::unique_ptr<rules::Backend> make_backend(const Batch& sizes, int device) {
+  const DeviceScope scope(device);
+  return std::make_unique<CudaBackend>(sizes, device);
+}
+
+}  // namespace vacate::gpu
