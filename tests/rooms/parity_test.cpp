@@ -71,6 +71,18 @@ class ParityOfShapes : public OnBackEnd {
 
 VACATE_ON_EVERY_BACK_END(Parity, ParityOfShapes);
 
+TEST_P(Parity, NoticesAnOracleThatPlaysByOtherRules) {
+  RoomsConfig config = here({.plans = {drawn({"E..P"})}});
+  Twins twins(config);
+  config.rewards.move = -2;
+  twins.oracle = oracle::Oracle(config);
+  const std::vector<std::int64_t> cell{2};
+  ASSERT_TRUE(twins.look());
+  EXPECT_TRUE(std::string(twins.step(OneCell{cell}).message())
+                  .starts_with("cell_rewards of room 0 differs at element 2"));
+  EXPECT_TRUE(std::string(twins.look().message()).starts_with("reward[0] is -1, not -2"));
+}
+
 TEST_P(Parity, OneWord) {
   check({{1, 2}, {2, 1}, {3, 3}, {7, 5}, {8, 8}, {1, 63}, {64, 1}, {2, 32}});
 }
