@@ -13,7 +13,7 @@ target_link_libraries(vacate_commands PUBLIC vacate_cli_frame)
 add_executable(vacate libtorch/hand_over.cpp)
 target_link_libraries(vacate PRIVATE vacate_commands)
 
-if(VACATE_TORCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/train.cpp)
+if(VACATE_TORCH)
   add_executable(vacate-torch train.cpp libtorch/linked.cpp)
   target_link_libraries(vacate-torch PRIVATE vacate_commands vacate::torch)
 endif()

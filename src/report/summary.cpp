@@ -119,8 +119,8 @@ std::string describe(const Evaluation& evaluation) {
   if (evaluation.bound) text += fmt::format(" The bound is by {}.", evaluation.bound_method);
   if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {
     text += fmt::format(
-        "\n{} stopped at the step limit and count with it, so clearing takes longer than the mean;"
-        " see --max-steps.",
+        "\n{} stopped at the step limit, so these steps understate the time to clear; see "
+        "--max-steps.",
         cut);
   }
   return text + '\n';
