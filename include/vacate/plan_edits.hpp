@@ -17,6 +17,9 @@ Plan add_exits(const Plan& plan, std::span<const std::string> places);
 /// the exit cells inside it.
 Plan close_exits(const Plan& plan, std::span<const std::string> places);
 
+/// Walls off the ground around a building: the floor that reaches the plan's edge by no exit.
+Plan wall_outside(const Plan& plan);
+
 /// `ROW,COL:ROW,COL=PEOPLE`, with any two opposite corners.
 Zone parse_zone(std::string_view text);
 

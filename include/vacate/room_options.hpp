@@ -22,6 +22,7 @@ struct RoomOptions {
   std::optional<double> metres_per_pixel;
   std::vector<std::string> exits;
   std::vector<std::string> closed_exits;
+  bool wall_outside = false;
 
   std::optional<std::int64_t> people;
   std::optional<double> density;
@@ -53,6 +54,7 @@ struct RoomOptions {
           "Adds an exit: ROW,COL, a segment ROW,COL:ROW,COL, top, right, bottom, left or border");
     field("close-exit", self.closed_exits,
           "Walls off the exit at ROW,COL, or the exit cells in ROW,COL:ROW,COL");
+    field("wall-outside", self.wall_outside, "Walls off the floor around the building");
     field("people", self.people, "People placed at random at each start");
     field("density", self.density, "The same, as a share of the floor");
     field("zone", self.zones, "People placed at random in a rectangle: ROW,COL:ROW,COL=PEOPLE");

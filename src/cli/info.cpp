@@ -20,6 +20,19 @@ struct Start {
   std::optional<std::string> problem;
 };
 
+/// Floor all along the edge is most often the paper around a drawing.
+bool has_margin(const Plan& plan) {
+  for (int row = 0; row < plan.rows(); ++row) {
+    if (plan.at(row, 0) != Cell::floor || plan.at(row, plan.cols() - 1) != Cell::floor)
+      return false;
+  }
+  for (int col = 0; col < plan.cols(); ++col) {
+    if (plan.at(0, col) != Cell::floor || plan.at(plan.rows() - 1, col) != Cell::floor)
+      return false;
+  }
+  return true;
+}
+
 struct Info {
   static constexpr std::string_view kName = "info";
   static constexpr std::string_view kSummary = "Describe and draw a plan, or save it";
@@ -100,6 +113,9 @@ struct Info {
       line("people", fmt::format("{}, {}", start.people, drawn ? "as drawn" : "placed at random"));
       line("farthest", fmt::format("{} moves from an exit", census.farthest));
       line("step limit", std::to_string(*start.max_steps));
+    }
+    if (census.exits > 0 && has_margin(shown)) {
+      line("note", "floor surrounds the plan; --wall-outside keeps people off it");
     }
     if (out) line("saved", *out);
 

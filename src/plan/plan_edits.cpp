@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "plan/draft.hpp"
 #include "plan/words.hpp"
 #include "vacate/error.hpp"
@@ -79,11 +81,16 @@ std::vector<Zone> edges_called(std::string_view word, const Plan& plan) {
   return edges;
 }
 
-std::vector<Offset> cells_along(const std::vector<Zone>& edges, const Plan& plan) {
+std::vector<Offset> floor_along(const std::vector<Zone>& edges, const Plan& plan) {
   std::vector<Offset> cells;
   for (const Zone& edge : edges) {
     collect(edge, cells, [&](Offset cell) { return plan.at(cell.row, cell.col) == Cell::floor; });
   }
+  return cells;
+}
+
+std::vector<Offset> cells_along(const std::vector<Zone>& edges, const Plan& plan) {
+  std::vector<Offset> cells = floor_along(edges, plan);
   if (!cells.empty()) return cells;
   for (const Zone& edge : edges) {
     collect(edge, cells, [&](Offset cell) {
@@ -109,15 +116,17 @@ std::vector<Offset> cells_of_segment(const Plan& plan, const Request& request) {
   return cells;
 }
 
-/// Walls off `cells` and, with `whole`, every exit cell that is joined to them side by side.
-void wall_off(Draft& draft, std::vector<Offset> cells, bool whole) {
-  while (!cells.empty()) {
-    const auto [row, col] = cells.back();
-    cells.pop_back();
-    if (!draft.contains(row, col) || draft.at(row, col) != Cell::exit) continue;
-    draft.at(row, col) = Cell::wall;
-    for (const Offset step : std::span(kDirections).first(whole ? 4 : 0)) {
-      cells.push_back({row + step.row, col + step.col});
+/// Walls off `cells` and, with `spread`, all that are joined to them side by side and of `kind`.
+void wall_off(Draft& draft, std::vector<Offset> cells, Cell kind, bool spread) {
+  for (const Offset cell : cells) draft.at(cell.row, cell.col) = Cell::wall;
+  while (spread && !cells.empty()) {
+    for (const Offset cell : std::exchange(cells, {})) {
+      for (const Offset step : std::span(kDirections).first(4)) {
+        const Offset next{cell.row + step.row, cell.col + step.col};
+        if (!draft.contains(next.row, next.col) || draft.at(next.row, next.col) != kind) continue;
+        draft.at(next.row, next.col) = Cell::wall;
+        cells.push_back(next);
+      }
     }
   }
 }
@@ -152,7 +161,17 @@ Plan close_exits(const Plan& plan, std::span<const std::string> places) {
     if (cells.empty()) {
       request.refuse("no exit is there; 'vacate info' draws the plan with its coordinates");
     }
-    wall_off(draft, std::move(cells), place.find(':') == std::string::npos);
+    wall_off(draft, std::move(cells), Cell::exit, place.find(':') == std::string::npos);
+  }
+  return std::move(draft).finish(plan.name());
+}
+
+Plan wall_outside(const Plan& plan) {
+  Draft draft = Draft::copy_of(plan);
+  wall_off(draft, floor_along(edges_called("border", plan), plan), Cell::floor, true);
+  if (std::ranges::find(draft.cells, Cell::floor) == draft.cells.end()) {
+    throw InputError(
+        "--wall-outside leaves no floor, since the outer wall has a gap: close it with --exit");
   }
   return std::move(draft).finish(plan.name());
 }

@@ -189,6 +189,7 @@ RoomsConfig make_config(const RoomOptions& options) {
   for (Plan& plan : config.plans) {
     try {
       plan = close_exits(add_exits(plan, options.exits), options.closed_exits);
+      if (options.wall_outside) plan = wall_outside(plan);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", plan.name(), error.what()));
     }

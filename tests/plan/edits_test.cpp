@@ -50,6 +50,12 @@ TEST(Exits, CloseWholeByACellAndInPartByARectangle) {
   EXPECT_TRUE(refuses([&] { closed(kDoors, {"1,1"}); }, {"--close-exit", "no exit is there"}));
 }
 
+TEST(Outside, EndsAtWallsAndExits) {
+  EXPECT_EQ(plan_text(wall_outside(parse_plan(".....\n..#..\n.E.#.\n..#.."))),
+            "#####\n#####\n#E.##\n#####\n");
+  EXPECT_TRUE(refuses([] { wall_outside(parse_plan(".....\n.E.#.\n..#..")); }, {"has a gap"}));
+}
+
 TEST(Zones, TakeAnyTwoOppositeCorners) {
   const Zone zone = parse_zone("7,2:3,9 = 12");
   EXPECT_EQ((std::array{zone.top, zone.left, zone.bottom, zone.right}), (std::array{3, 2, 7, 9}));
