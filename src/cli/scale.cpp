@@ -26,7 +26,7 @@ struct Budget {
   double most_training;  ///< beyond this one update takes seconds
   double evaluation;
 };
-constexpr Budget kCpuBudget{1 << 20, 1 << 13, 1 << 18, 1 << 19};
+constexpr Budget kCpuBudget{1 << 20, 1 << 13, 1 << 20, 1 << 19};
 constexpr Budget kGpuBudget{1 << 27, 1 << 20, 1 << 24, 1 << 24};
 
 /// The numbers of a list with commas between, in ascending order.
@@ -169,8 +169,11 @@ struct Scale {
       attempt([&] { measure_evacuation(point, config, starts, on_progress); });
       config.rooms = fitting(budget.training);
     }
-    if (!train || static_cast<double>(config.rooms) * cells > budget.most_training) return;
+    if (!train) return;
     attempt([&] {
+      if (static_cast<double>(config.rooms) * cells > budget.most_training) {
+        throw InputError(fmt::format("training is timed on up to {} cells", budget.most_training));
+      }
       point.transitions_per_s = libtorch().training_throughput(config, seconds);
       point.train_rooms = config.rooms;
     });
