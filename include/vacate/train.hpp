@@ -26,7 +26,7 @@ struct TrainOptions {
   double epsilon = 0;
   std::optional<double> cell_epsilon;
   std::optional<double> final_cell_epsilon;
-  double anneal = 0.5;
+  double anneal = 0.3;
   std::optional<std::int64_t> target_every;
   double huber = 1;
   std::string optimizer = "adam";

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frame/command.hpp"
 #include "vacate/evaluate.hpp"
 #include "vacate/run_folder.hpp"
@@ -23,6 +25,14 @@ Trained train_into(const RunFolder& folder, const RoomsConfig& config,
   });
   folder.save_weights(trained.weights);
   return trained;
+}
+
+/// As many as take a minute or two even if every one runs to the step limit.
+std::int64_t affordable_episodes(const RoomsConfig& config) {
+  const Rooms room(evaluation_config(config, 0, 1));
+  const std::int64_t cell_steps = std::int64_t{1} << (config.device.is_cuda() ? 35 : 29);
+  return std::clamp<std::int64_t>(cell_steps / room.cells() / room.max_steps(), 1,
+                                  EvalOptions().episodes);
 }
 
 Evaluation evaluate_with_bar(const std::string& label, const RoomsConfig& config,
@@ -49,28 +59,35 @@ struct Train {
   std::string out;
   TrainOptions training;
   RoomOptions room;
+  std::optional<std::int64_t> episodes;
   EvalOptions evaluation;
 
   static void fields(auto& self, auto&& field) {
     field("out", self.out, "The run's folder, which must be new; by default runs/PLAN-N");
     TrainOptions::fields(self.training, field);
     RoomOptions::fields(self.room, field);
-    EvalOptions::fields(self.evaluation, field);
+    field("episodes", self.episodes,
+          "Starts to evaluate: by default 1000, or fewer in large rooms");
+    EvalOptions::fields(self.evaluation, [&](std::string_view name, auto&&... rest) {
+      if (name != "episodes") field(name, rest...);
+    });
   }
 
   [[nodiscard]] Result run() const {
     const RoomsConfig config = announced_config(room);
     RunFolder folder(out, config);
     const TrainOptions options = sized_for(training, config);
+    EvalOptions trial = evaluation;
+    trial.episodes = episodes ? *episodes : affordable_episodes(config);
     // Before training, so that a bad evaluation option costs no time and leaves no folder.
-    EvalOptions without_bound = evaluation;
+    EvalOptions without_bound = trial;
     without_bound.bound = "none";
     const Evaluation nearest =
         evaluate_with_bar("nearest", config, nearest_policy(), without_bound);
 
-    folder.start(settings_of(options).merge(settings_of(room)).merge(settings_of(evaluation)));
+    folder.start(settings_of(options).merge(settings_of(room)).merge(settings_of(trial)));
     const Trained trained = train_into(folder, config, options);
-    const Evaluation result = evaluate_with_bar("evaluating", config, trained.policy, evaluation);
+    const Evaluation result = evaluate_with_bar("evaluating", config, trained.policy, trial);
 
     const Metrics& metrics = trained.metrics;
     const Record values = to_record(result)

@@ -61,7 +61,7 @@ Size size_of(const Architecture& architecture, std::int64_t cells) {
 
 /// Rooms per update that keep the device busy. On a CPU, more updates beat larger ones.
 std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t cells) {
-  const std::int64_t light = options.network == "mlp" ? 4 : 1;
+  const std::int64_t light = options.network == "mlp" ? 8 : 1;
   const std::int64_t rooms =
       device.is_cuda() ? (light << 18) / cells : std::min(32 * light, (light << 14) / cells);
   return std::max<std::int64_t>(rooms, 1);

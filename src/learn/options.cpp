@@ -21,10 +21,10 @@ void fill_defaults(TrainOptions& options, bool gpu) {
     fill(options.width, (conv ? 16 : 128) * (gpu ? 2 : 1));
     fill(options.depth, conv ? 8 : 2);
   }
-  if (!options.minutes) fill(options.updates, gpu ? 4'000 : 10'000);
+  if (!options.minutes) fill(options.updates, (person ? 8'000 : 24'000) / (gpu ? 2 : 1));
 
   fill(options.gamma, person ? 0.98 : 0.9);
-  fill(options.final_cell_epsilon, options.cell_epsilon.value_or(0.1));
+  fill(options.final_cell_epsilon, options.cell_epsilon.value_or(person ? 0.1 : 0.2));
   fill(options.cell_epsilon, person ? 0.1 : 0.8);
   fill(options.target_every, person ? 5 : 20);
 

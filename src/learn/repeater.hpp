@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 #include "vacate/error.hpp"
 
@@ -26,14 +27,15 @@ inline std::function<void()> capture([[maybe_unused]] const std::function<void()
   graph->capture_begin();
   try {
     body();
-  } catch (const c10::Error& error) {
+  } catch (const std::exception& error) {
     try {
       graph->capture_end();
     } catch (const c10::Error&) {
       // A spoilt capture ends with an error of its own; the first one names the cause.
     }
+    const std::string_view cause = error.what();
     throw InputError(c10::str("the update cannot be captured in a CUDA graph (",
-                              error.what_without_backtrace(), "); train with --no-graph"));
+                              cause.substr(0, cause.find('\n')), "); train with --no-graph"));
   }
   graph->capture_end();
   return [graph] { graph->replay(); };

@@ -131,8 +131,9 @@ void expect_exploration_to_fall(Device device) {
     tosses.add_(2 * step.selected.select(1, 2).sum());
     return 0 * q.mean();
   };
-  Trainer trainer(rooms, {.updates = 800, .cell_epsilon = 0.8, .final_cell_epsilon = 0}, make_level,
-                  with_loss(rooms, loss));
+  Trainer trainer(rooms,
+                  {.updates = 800, .cell_epsilon = 0.8, .final_cell_epsilon = 0, .anneal = 0.5},
+                  make_level, with_loss(rooms, loss));
   for (const double expected : {0.8, 0.4, 0.0}) {
     tosses.zero_();
     trainer.update(200);
@@ -140,7 +141,7 @@ void expect_exploration_to_fall(Device device) {
   }
 }
 
-TEST(Trainer, ExplorationFallsOverHalfTheRun) { expect_exploration_to_fall({}); }
+TEST(Trainer, ExplorationFallsInStages) { expect_exploration_to_fall({}); }
 TEST_F(OnGpu, TheGraphsExplorationFalls) { expect_exploration_to_fall(gpu); }
 
 Weights trained_in(const std::vector<int>& rounds, Rooms& rooms, const TrainOptions& options) {
@@ -183,6 +184,12 @@ TEST_F(OnGpu, ReplayMatchesEager) {
   at::globalContext().setDeterministicCuDNN(false);
 }
 
+void leave_nan_in_freed_memory(at::Device device) {
+  std::vector<at::Tensor> blocks(512);
+  for (at::Tensor& block : blocks)
+    block = at::full({4096}, NAN, at::dtype(at::kBFloat16).device(device));
+}
+
 /// Without gradients, which on a GPU takes the fused convolutions.
 void expect_bfloat16_to_agree_with_float32(Device device) {
   Rooms rooms(paper_room(4, device));
@@ -194,6 +201,8 @@ void expect_bfloat16_to_agree_with_float32(Device device) {
     const Network network = make_network(rooms, {.network = name});
     network.module().to(torch_device(device));
     const at::Tensor exact = network(observation, 3);
+    // LibTorch hands cuDNN the uninitialised output as a term of the sum, with a factor of zero.
+    leave_nan_in_freed_memory(observation.device());
     const at::Tensor error = network(observation.to(at::kBFloat16), 3) - exact;
     EXPECT_LT((error.norm() / exact.norm()).item<double>(), 0.03) << name;
   }
