@@ -61,7 +61,7 @@ std::span<const Line> without_prose(std::span<const Line> lines, RowReader& read
     if (line.text.starts_with("```")) return Kind::prose;
     return unknown >= known && has_word(line.text) ? Kind::prose : Kind::row;
   };
-  const auto length_of_prose = [&](auto first, auto last) {
+  const auto length_of_prose = [&](const auto& first, const auto& last) {
     std::size_t length = 0;
     for (auto line = first; line != last; ++line) {
       const Kind kind = kind_of(*line);

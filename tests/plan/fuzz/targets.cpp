@@ -57,9 +57,9 @@ bool try_options(std::string_view bytes) {
   std::array<std::string, 4> words;
   for (std::string& word : words) std::getline(stream, word);
   return survives([&] {
-    const Plan plan = decode_plan("####\nE.P#\n#...\n", {{words[0]}});
+    const Plan plan = decode_plan("####\nE.P#\n#.##\n##..\n", {{words[0]}});
     parse_zone(words[3]);
-    return close_exits(add_exits(plan, {&words[1], 1}), {&words[2], 1});
+    return wall_outside(close_exits(add_exits(plan, {&words[1], 1}), {&words[2], 1}));
   });
 }
 
