@@ -14,6 +14,8 @@ add_executable(vacate libtorch/hand_over.cpp)
 target_link_libraries(vacate PRIVATE vacate_commands)
 
 if(VACATE_TORCH)
-  add_executable(vacate-torch train.cpp libtorch/linked.cpp)
+  # The commands that need LibTorch.
+  file(GLOB learning CONFIGURE_DEPENDS train.cpp learn/*.cpp)
+  add_executable(vacate-torch ${learning} libtorch/linked.cpp)
   target_link_libraries(vacate-torch PRIVATE vacate_commands vacate::torch)
 endif()
