@@ -32,7 +32,7 @@ class GroupBoard : public rules::OneRoom {
     VACATE_RULE u64& operator[](int /*slot*/) { return word; }
   };
   static constexpr bool kStreams = false;
-  static constexpr bool kTile = false;
+  static constexpr bool kDropsAtEnds = false;
 
   static VACATE_RULE u32 bits(const Batch& batch) { return kOneWord ? 0 : group_bits(batch); }
 

@@ -23,7 +23,7 @@ class TileBoard : public rules::OneRoom {
   using Word = u64;
   using Int = u32;
   using Plane = std::array<u64, kSlots>;
-  static constexpr bool kTile = true;
+  static constexpr bool kDropsAtEnds = true;
 
   VACATE_RULE TileBoard(const Batch& batch, const Tiling& tiling)
       : OneRoom{blockIdx.x / tiling.count},

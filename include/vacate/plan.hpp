@@ -73,5 +73,7 @@ Plan parse_plan(std::string_view text);
 Plan paper_plan();
 /// 12x12, for 50 people, many of whom do better to pass their nearest exit by.
 Plan lopsided_plan();
+/// 64x128, for 501 people: a fenced open site with six gates and four pavilions.
+Plan site_plan();
 
 }  // namespace vacate

@@ -43,9 +43,10 @@ struct RoomOptions {
   std::string simd = "best";
 
   static void fields(auto& self, auto&& field) {
-    field("room", self.room,
-          "paper, lopsided, a file, a folder, or hall, obstacles or offices with a size, as in "
-          "offices:64x64; several, with commas between, are a pool");
+    field(
+        "room", self.room,
+        "paper, lopsided, site, a file, a folder, or hall, obstacles or offices with a size, as in "
+        "offices:64x64; several, with commas between, are a pool");
     field("pool", self.pool, "Plans to generate of each kind; a room draws one at each start");
     field("plan-seed", self.plan_seed, "Seed of the generated plans; by default --seed");
     field("legend", self.legend, "What a file's symbols mean, as in _=floor,F=wall,3=exit");

@@ -112,6 +112,10 @@ struct Footprint {
   [[nodiscard]] std::size_t total() const { return state + scratch + plans; }
 };
 
+namespace rules {
+struct Batch;
+}
+
 class Rooms {
  public:
   /// Checks the config, allocates everything and starts episode 0 in every room.
@@ -161,6 +165,10 @@ class Rooms {
   /// The config's `casualty`, or its default.
   [[nodiscard]] float casualty_reward(bool one_cell = false) const;
   [[nodiscard]] Footprint footprint() const;
+  /// No other batch of this process has the same, so a policy can tell when it meets a new one.
+  [[nodiscard]] std::uint64_t identity() const;
+  /// The batch's memory, for the library's own kernels.
+  [[nodiscard]] const rules::Batch& view() const;
 
  private:
   struct Parts;

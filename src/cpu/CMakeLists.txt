@@ -22,5 +22,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   vacate_simd_level(avx2 ${avx2})
   # GCC 12 takes the deliberately undefined operands in its own intrinsics for mistakes.
   vacate_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi
-    -mavx512vpopcntdq "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+    -mavx512vbmi2 -mavx512vpopcntdq "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 endif()

@@ -8,6 +8,7 @@
 
 #include "cpu/share.hpp"
 #include "rules/board.hpp"
+#include "rules/tiling.hpp"
 
 namespace vacate {
 
@@ -18,7 +19,7 @@ bool supported(Simd level) {
   if (level == Simd::avx512) {
     return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
-           __builtin_cpu_supports("avx512vpopcntdq");
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
   }
 #endif
   return level == Simd::best || level == Simd::portable;
@@ -66,24 +67,27 @@ class CpuBackend final : public rules::Backend {
     sums_.resize(threads_);
 
     const i64 words = sizes.words;
-    i64 plane_words = words * kMostLanes;
     if (room_per_lane_) {
       chunk_ = std::max<i64>(kMostChunkRooms / words / kMostLanes, 8) * kMostLanes;
-    } else {
-      chunk_ = std::max<i64>(kMostChunkRooms / words, 1);
-      step_tiles_ = cut_into_bands(sizes, rules::Reach::step);
-      nearest_tiles_ = cut_into_bands(sizes, rules::Reach::one_move);
-      const i64 band = std::max(step_tiles_.pitch, nearest_tiles_.pitch);
-      plane_words = std::max(band, together_ ? divide_up<i64>(words, threads_) : words);
-      exchange_bytes_ = whole_packs(band + 2 * i64{step_tiles_.guard});
+      thread_bytes_ = (rules::kBoardPlanes + kStagedPlanes) * whole_packs(words * kMostLanes);
+      return;
+    }
+    chunk_ = std::max<i64>(kMostChunkRooms / words, 1);
+    step_bands_ = cut_into_bands(sizes, rules::Reach::step);
+    nearest_bands_ = cut_into_bands(sizes, rules::Reach::one_move);
+    i64 plane_words = together_ ? divide_up<i64>(words, threads_) : words;
+    for (const Bands& bands : {step_bands_, nearest_bands_}) {
+      plane_words =
+          std::max(plane_words, std::min(words, words / bands.count + 3 * i64{bands.halo}));
     }
     thread_bytes_ = rules::kBoardPlanes * whole_packs(plane_words);
   }
 
   [[nodiscard]] rules::Needs needs() const override {
     return {.word_major_plans = room_per_lane_,
-            .tiles = step_tiles_.count > 1,
-            .workspace = threads_ * (exchange_bytes_ + thread_bytes_)};
+            .plane_multiple = room_per_lane_ ? 1U : kMostLanes,
+            .tiles = step_bands_.count > 1,
+            .workspace = threads_ * thread_bytes_};
   }
 
   void run(const rules::Batch& batch, std::byte* workspace, rules::Script script,
@@ -102,16 +106,14 @@ class CpuBackend final : public rules::Backend {
  private:
   /// Bytes for so many words, with room to round up to Packs and to pad.
   static std::size_t whole_packs(i64 words) {
-    return (divide_up<i64>(words, kMostLanes) + 3) * kMostLanes * sizeof(u64);
+    return (divide_up<i64>(words, kMostLanes) + 5) * kMostLanes * sizeof(u64);
   }
 
-  [[nodiscard]] rules::Tiling cut_into_bands(const rules::Batch& sizes, rules::Reach reach) const {
+  [[nodiscard]] Bands cut_into_bands(const rules::Batch& sizes, rules::Reach reach) const {
     const u32 halo = rules::band_halo(sizes, reach);
-    const u32 inner = std::max(kBandWords, 12 * halo);
-    if (!together_) return rules::bands(sizes, reach, inner + 2 * halo);
-    const auto team = static_cast<u32>(threads_);
-    const u32 count = divide_up(divide_up(sizes.words, inner), team) * team;
-    return rules::bands(sizes, reach, divide_up(sizes.words, count) + 2 * halo);
+    const u32 count = divide_up(sizes.words, std::max(kBandWords, 12 * halo));
+    const u32 team = together_ ? threads_ : 1;
+    return {divide_up(count, team) * team, halo};
   }
 
   /// OpenMP may give fewer threads than were asked for; each then has more of the workspace.
@@ -120,12 +122,11 @@ class CpuBackend final : public rules::Backend {
                 .last = batch.rooms,
                 .chunk = chunk_,
                 .room_per_lane = room_per_lane_,
-                .step_tiles = &step_tiles_,
-                .nearest_tiles = &nearest_tiles_};
+                .step_bands = step_bands_,
+                .nearest_bands = nearest_bands_};
     constexpr std::size_t kLine = 128;
-    share.exchange = reinterpret_cast<u64*>(workspace + rank * exchange_bytes_);
-    share.workspace = workspace + threads_ * exchange_bytes_ +
-                      rank * (threads_ * thread_bytes_ / size / kLine * kLine);
+
+    share.workspace = workspace + rank * (threads_ * thread_bytes_ / size / kLine * kLine);
     if (together_) {
       share.team = {rank, size, sums_.data()};
     } else {
@@ -142,9 +143,8 @@ class CpuBackend final : public rules::Backend {
   bool together_ = false;
   int threads_;
   i64 chunk_ = 0;
-  rules::Tiling step_tiles_;
-  rules::Tiling nearest_tiles_;
-  std::size_t exchange_bytes_ = 0;
+  Bands step_bands_;
+  Bands nearest_bands_;
   std::size_t thread_bytes_ = 0;
   std::vector<u32> sums_;
 };

@@ -44,7 +44,7 @@ class ScoreKeys {
     board_.each([&](int i) {
       auto* words = reinterpret_cast<std::byte*>(planes_ + i64{i} * kBits);
       each_lane(lanes_set(wanted(i) != Pack{}) & board_.used_lanes(), [&](int lane) {
-        const CellBytes bytes =
+        CellBytes bytes =
             with_64_cells(scores_, board_.first_cell(i, lane), size_,
                           [&](const float* scores) { return key_bytes(scores, 3 - round); });
         VACATE_UNROLL
@@ -67,14 +67,14 @@ class ScoreKeys {
 inline void pack_action(const rules::Batch& batch, const rules::Selection& selection,
                         const Region& region) {
   using From = rules::Selection::From;
-  const auto each_word = [&](auto pack) {
+  auto each_word = [&](auto pack) {
     for (i64 room = region.first; room < region.last; ++room) {
       for (u32 block = region.from; block < region.to; ++block) {
         pack(room, block, selection.out + room * batch.words + block);
       }
     }
   };
-  const auto bytes_of = [&](i64 room, u32 block) {
+  auto bytes_of = [&](i64 room, u32 block) {
     return with_64_cells(static_cast<const u8*>(selection.action),
                          room * batch.cells + i64{block} * 64, batch.rooms * batch.cells,
                          [](const u8* bytes) { return read<CellBytes>(bytes); });
@@ -86,7 +86,7 @@ inline void pack_action(const rules::Batch& batch, const rules::Selection& selec
     each_word([&](i64 room, u32 block, u64* out) { *out = nonzero(bytes_of(room, block)); });
   } else {
     each_word([&](i64 room, u32 block, u64* out) {
-      const CellBytes bytes = bytes_of(room, block);
+      CellBytes bytes = bytes_of(room, block);
       for (int b = 0; b < rules::kCodePlanes; ++b) out[b * batch.plane_size] = bit_plane(bytes, b);
     });
   }
@@ -98,7 +98,7 @@ VACATE_RULE void write_cells(const View& view, const std::array<u64, View::kPlan
                              typename View::Element* out, u32 count) {
   using Value = Vector<typename View::Element>;
   constexpr u32 kWidth = sizeof(Value) / sizeof(*out);
-  const auto from = [&](u32 cell) {
+  auto from = [&](u32 cell) {
     return view.template value<Value>(
         [&](int plane, Value yes, Value no) { return pick(words[plane] >> cell, yes, no); });
   };
@@ -139,7 +139,7 @@ VACATE_RULE void write_channels_last(const rules::Batch& batch, const View& view
   typename View::Element* pending = nullptr;
   u32 pending_count = 0;
   std::size_t turn = 0;
-  const auto flush = [&] {
+  auto flush = [&] {
     for (u32 done = 0; done < pending_count; done += 64) {
       write_cells(view, {read<u64>(&bits[turn ^ 1U][done / 8])}, pending + done,
                   pending_count - done);

@@ -27,7 +27,8 @@ struct RoomList {
   VACATE_RULE i64 operator[](int lane) const { return rooms[lane]; }
 };
 
-/// `kOneWord`: the room is a single word, and its planes stay in registers.
+/// `kOneWord`: the room is a single word, and its planes stay in registers. Otherwise `load` and
+/// `store` are given the copies that `LaneStaging` makes.
 template <bool kOneWord, class Rooms>
 class LaneBoard {
   struct Register {
@@ -41,7 +42,7 @@ class LaneBoard {
   using Count = Pack;
   using Plane = std::conditional_t<kOneWord, Register, PackArray>;
   static constexpr bool kStreams = false;
-  static constexpr bool kTile = false;
+  static constexpr bool kDropsAtEnds = false;
 
   struct Heading {
     Pack bits;      ///< the offset modulo 64
@@ -69,13 +70,11 @@ class LaneBoard {
 
   VACATE_RULE Pack load(const u64* planes, int i) const {
     if constexpr (kOneWord) return get(planes);
-    return Pack::of([&](int lane) { return planes[rooms_[lane] * words() + i]; });
+    return Pack::load(planes + i64{i} * kLanes);
   }
   VACATE_RULE void store(u64* planes, int i, const Pack& word) const {
     if constexpr (kOneWord) return set(planes, word);
-    const auto lanes = word.lanes();
-    for (int lane = 0; lane < rooms_.count; ++lane)
-      planes[rooms_[lane] * words() + i] = lanes[lane];
+    word.store(planes + i64{i} * kLanes);
   }
 
   [[nodiscard]] VACATE_RULE Pack number() const {
@@ -122,25 +121,24 @@ class LaneBoard {
   [[nodiscard]] VACATE_RULE Pack plan(u32 plane, const Pack& direction, int i) const {
     const u64* table = plan_word(plane, i);
     if (pooled()) return gather(table, direction);
-    return {look_up(table, direction.a, batch_.neighbours),
-            look_up(table, direction.b, batch_.neighbours)};
+    return {look_up(table, direction.a, neighbours_), look_up(table, direction.b, neighbours_)};
   }
 
   [[nodiscard]] VACATE_RULE Heading heading(const Pack& direction) const {
-    const Pack offset = Pack{batch_.short_offsets} >> (direction << 3U);
+    Pack offset = Pack{batch_.short_offsets} >> (direction << 3U);
     return {offset, (offset & u64{128}) != Pack{}};
   }
   template <class Source, class Sink>
   VACATE_RULE void shift(const Heading& heading, Source source, Sink sink) const {
     if constexpr (kOneWord) return sink(0, rotate(source(0), heading.bits));
     // Rotated words hold the right bits; some belong to the word above, or below if backward.
-    const Pack upper = ~Pack{} << (heading.bits & u64{63});
+    Pack upper = ~Pack{} << (heading.bits & u64{63});
     Pack turned = rotate(source(0), heading.bits);
     Pack joined = turned & upper;
     const int last = words() - 1;
     for (int i = 0; i < last; ++i) {
-      const Pack next_turned = rotate(source(i + 1), heading.bits);
-      const Pack next_joined = choose(upper, next_turned, turned);
+      Pack next_turned = rotate(source(i + 1), heading.bits);
+      Pack next_joined = choose(upper, next_turned, turned);
       sink(i, choose(heading.backward, next_joined, joined));
       turned = next_turned;
       joined = next_joined;
@@ -159,24 +157,27 @@ class LaneBoard {
   }
 
  private:
-  [[nodiscard]] VACATE_RULE int words() const {
-    return kOneWord ? 1 : static_cast<int>(batch_.words);
-  }
+  [[nodiscard]] VACATE_RULE int words() const { return kOneWord ? 1 : words_; }
   [[nodiscard]] VACATE_RULE bool pooled() const {
     return !Rooms::kOnePlan && batch_.plans.count > 1;
   }
   [[nodiscard]] VACATE_RULE const u64* plan_word(u32 plane, int i) const {
-    return batch_.plans.words + i64{i} * batch_.plans.word_stride + plane;
+    return plans_ + i * word_stride_ + plane;
   }
   /// From each lane's own plan.
   [[nodiscard]] VACATE_RULE Pack gather(const u64* word, const Pack& index) const {
-    const auto at = (index + plan_offsets_).lanes();
+    auto at = (index + plan_offsets_).lanes();
     return Pack::of([&](int lane) { return word[at[lane]]; });
   }
 
   const rules::Batch& batch_;
   Rooms rooms_;
   Pack* workspace_;
+  // Copies, which stay in registers while the rules store to memory.
+  int words_ = static_cast<int>(batch_.words);
+  const u64* plans_ = batch_.plans.words;
+  i64 word_stride_ = batch_.plans.word_stride;
+  u32 neighbours_ = batch_.neighbours;
   Pack plan_offsets_ =
       pooled() ? multiply(get(batch_.plan), static_cast<u32>(batch_.plans.plan_stride)).low
                : Pack{};

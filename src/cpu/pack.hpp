@@ -58,7 +58,7 @@ VACATE_RULE Pack operator==(const Pack& x, const Pack& y) {
 VACATE_RULE Pack operator!=(const Pack& x, const Pack& y) { return ~(x == y); }
 /// Signed, which AVX2 compares in one instruction; numbers stay below 2^32.
 VACATE_RULE Pack operator<(const Pack& x, const Pack& y) {
-  const auto less = [](Words p, Words q) {
+  auto less = [](Words p, Words q) {
     return __builtin_bit_cast(
         Words, __builtin_bit_cast(Vector<i64>, p) < __builtin_bit_cast(Vector<i64>, q));
   };
@@ -95,7 +95,7 @@ VACATE_RULE Pack rotate(const Pack& x, const Pack& bits) {
 }
 VACATE_RULE rules::Product<Pack> multiply(const Pack& x, u32 factor) {
   const Words by = Words{} + factor;
-  const Pack product{multiply_low(x.a, by), multiply_low(x.b, by)};
+  Pack product{multiply_low(x.a, by), multiply_low(x.b, by)};
   return {product >> 32U, product};
 }
 VACATE_RULE Pack low_half(const Pack& x) { return x & u64{0xFFFFFFFFU}; }
@@ -110,7 +110,7 @@ VACATE_RULE Reals operator*(const Reals& x, double y) { return {x.a * y, x.b * y
 
 /// Puts the count in the mantissa of 2^52, as only AVX-512 converts 64-bit integers.
 VACATE_RULE Reals to_real(const Pack& count) {
-  const Pack offset = count | u64{0x4330000000000000U};
+  Pack offset = count | u64{0x4330000000000000U};
   return {__builtin_bit_cast(Vector<double>, offset.a) - 0x1p52,
           __builtin_bit_cast(Vector<double>, offset.b) - 0x1p52};
 }

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "rules/tiling.hpp"
+#include "rules/backend.hpp"
 
 namespace vacate::cpu {
 
@@ -11,6 +11,16 @@ namespace vacate::cpu {
 inline constexpr int kMostLanes = 16;
 /// A script runs on at most this many rooms at a time.
 inline constexpr int kMostChunkRooms = 2048;
+
+/// The most planes of small rooms that a step transposes: state, wishes, trace and moves.
+inline constexpr int kStagedPlanes =
+    3 + rules::kCodePlanes + rules::kTracePlanes + rules::kCodePlanes;
+
+/// A large room is cut into even bands, which reach `halo` words into their neighbours.
+struct Bands {
+  rules::u32 count = 1;
+  rules::u32 halo = 0;
+};
 
 /// The threads that work on the same rooms. A thread with rooms of its own is a team of one.
 struct Team {
@@ -31,10 +41,9 @@ struct Share {
   rules::i64 chunk = 0;  ///< rooms that go through all stages together, while they are in cache
   Team team;
   bool room_per_lane = false;
-  const rules::Tiling* step_tiles = nullptr;
-  const rules::Tiling* nearest_tiles = nullptr;
-  std::byte* workspace = nullptr;  ///< for kBoardPlanes planes of any board
-  rules::u64* exchange = nullptr;  ///< for a band and the guards on both sides
+  Bands step_bands;
+  Bands nearest_bands;
+  std::byte* workspace = nullptr;  ///< for kBoardPlanes planes of any board, then the staged ones
 };
 
 namespace avx512 {

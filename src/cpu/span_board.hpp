@@ -7,104 +7,131 @@
 
 namespace vacate::cpu::VACATE_LEVEL {
 
-/// Words `first` to `last` of a room, which may reach past its ends. Its own are `from` to `to`.
+/// Slots `first` to `last` of a room, of which `from` to `to` are its own. Those before
+/// `loaded_from` and from `loaded_to` on load as empty.
+struct Span {
+  int first;
+  int last;
+  int from;
+  int to;
+  int loaded_from = first;
+  int loaded_to = last;
+};
+
+VACATE_RULE int slots_in_room(const rules::Batch& batch) {
+  return rules::divide_up(static_cast<int>(batch.words), kLanes);
+}
+
 class SpanBoard : public rules::OneRoom {
  public:
   using Word = Pack;
   using Int = Pack;
   using Plane = PackArray;
 
-  VACATE_RULE SpanBoard(const rules::Batch& batch, i64 index, Pack* workspace, int first, int last,
-                        int from, int to)
+  VACATE_RULE SpanBoard(const rules::Batch& batch, i64 index, const Span& span, Pack* workspace)
       : OneRoom{index},
         batch_(batch),
         workspace_(workspace),
-        plan_(batch.plans.words + plan_offset(batch)),
+        plan_(batch.plans.words + plan_offset(batch) + i64{span.first} * kLanes),
+        plane_stride_(batch.plans.plane_stride),
         words_(static_cast<int>(batch.words)),
-        first_(first),
-        slots_(rules::divide_up(last - first, kLanes)),
-        from_(from),
-        to_(to < words_ ? to : words_) {}
+        span_(span) {}
 
   [[nodiscard]] VACATE_RULE Plane plane(int k) const {
-    return {workspace_ + i64{k} * (slots_ | 1)};  // an odd pitch keeps planes in other cache sets
+    return {workspace_ + i64{k} * (slots() | 1)};  // an odd pitch keeps planes in other cache sets
   }
   template <class Visit>
   VACATE_RULE void each(Visit visit) const {
-    for (int i = 0; i < slots_; ++i) visit(i);
+    for (int i = 0; i < slots(); ++i) visit(i);
   }
   [[nodiscard]] VACATE_RULE Pack block(int i) const {
     return Pack::lane_numbers() + static_cast<u64>(start(i));
   }
   [[nodiscard]] VACATE_RULE Pack own(int i) const {
-    if (start(i) >= from_ && start(i) + kLanes < to_) return ~Pack{};
-    const Pack mine = !(block(i) < static_cast<u64>(from_)) && block(i) < static_cast<u64>(to_);
-    return mine & choose(block(i) == u64{batch_.words - 1}, batch_.last_word, ~Pack{});
+    if (!owns(i)) return {};
+    if (start(i) + kLanes < words_) return ~Pack{};
+    return plan(rules::kWalls, i) | plan(rules::kExits, i) | plan(rules::kFloor, i);
   }
 
   VACATE_RULE Pack load(const u64* planes, int i) const {
-    return read_room(planes + room * words_, i);
+    const u64* words = planes + room * words_;
+    if (!within(i, span_.loaded_from, span_.loaded_to)) return {};
+    if (start(i) + kLanes <= words_) return Pack::load(words + start(i));
+    return {read_some(words, start(i), words_), read_some(words, start(i) + kVectorWords, words_)};
   }
   VACATE_RULE void store(u64* planes, int i, const Pack& word) const {
-    u64* to = planes + room * words_;
-    if (start(i) >= from_ && start(i) + kLanes <= to_) return word.store(to + start(i));
-    store_some(to, start(i), word, from_, to_);
+    if (!owns(i)) return;
+    u64* words = planes + room * words_;
+    if (start(i) + kLanes <= words_) return word.store(words + start(i));
+    write_some(words, start(i), word.a, words_);
+    write_some(words, start(i) + kVectorWords, word.b, words_);
   }
+  /// A plan's planes are padded to whole slots.
   [[nodiscard]] VACATE_RULE Pack plan(u32 plane, int i) const {
-    return read_room(plan_ + plane * batch_.plans.plane_stride, i);
+    return Pack::load(plan_ + plane * plane_stride_ + i64{i} * kLanes);
   }
   [[nodiscard]] VACATE_RULE Pack plan(u32 plane, u32 direction, int i) const {
     return plan(plane + direction, i);
   }
 
  protected:
-  [[nodiscard]] VACATE_RULE int start(int i) const { return first_ + i * kLanes; }
-  [[nodiscard]] VACATE_RULE int slots() const { return slots_; }
+  [[nodiscard]] VACATE_RULE int start(int i) const { return (span_.first + i) * kLanes; }
+  [[nodiscard]] VACATE_RULE int slots() const { return span_.last - span_.first; }
   [[nodiscard]] VACATE_RULE const rules::Batch& batch() const { return batch_; }
 
  private:
-  [[nodiscard]] VACATE_RULE Pack read_room(const u64* words, int i) const {
-    if (start(i) >= 0 && start(i) + kLanes <= words_) return Pack::load(words + start(i));
-    return {read_some(words, start(i), words_), read_some(words, start(i) + kVectorWords, words_)};
+  [[nodiscard]] VACATE_RULE bool within(int i, int from, int to) const {
+    return static_cast<u32>(span_.first + i - from) < static_cast<u32>(to - from);
   }
-  static VACATE_RULE void store_some(u64* words, int start, const Pack& word, int from, int to) {
-    write_some(words, start, word.a, from, to);
-    write_some(words, start + kVectorWords, word.b, from, to);
-  }
+  [[nodiscard]] VACATE_RULE bool owns(int i) const { return within(i, span_.from, span_.to); }
 
   const rules::Batch& batch_;
   Pack* workspace_;
   const u64* plan_;
+  i64 plane_stride_;
   int words_;
-  int first_;
-  int slots_;
-  int from_;
-  int to_;
+  Span span_;
 };
 
-/// One band of a room, for the rules that shift.
-class TileBoard : public SpanBoard {
+/// One band of a room, for the rules that shift. A shift rotates the band, so every load is aligned
+/// and no branch depends on the direction. Bits go round only into a halo: at the room's own ends
+/// the rules shift none out, and a band that reaches one has a second, empty halo at its other end.
+class BandBoard : public SpanBoard {
  public:
-  static constexpr bool kTile = true;
+  static constexpr bool kDropsAtEnds = false;
 
-  /// `exchange` has `Tiling::guard` words of zeros before it, and as many after the band's slots.
-  VACATE_RULE TileBoard(const rules::Batch& batch, i64 index, const rules::Tiling& tiling, u32 tile,
-                        Pack* workspace, u64* exchange)
-      : TileBoard(batch, index, workspace, static_cast<int>(tiling.halo_words),
-                  static_cast<int>(tiling.pitch - 2 * tiling.halo_words), static_cast<int>(tile),
-                  exchange) {}
+  /// `bands.halo` must be at least what a shift reaches, unless there is one band.
+  VACATE_RULE BandBoard(const rules::Batch& batch, i64 index, const Bands& bands, u32 band,
+                        Pack* workspace)
+      : SpanBoard(batch, index, span_of(batch, bands, band), workspace) {}
 
   [[nodiscard]] VACATE_RULE int heading(u32 direction) const { return batch().offsets[direction]; }
 
   template <class Source, class Sink>
   VACATE_RULE void shift(int offset, Source source, Sink sink) const {
-    each([&](int i) { source(i).store(exchange_ + i64{i} * kLanes); });
-    const u64* from = exchange_ - (offset >> 6);
-    const u32 bits = offset & 63;
-    each([&](int i) {
-      const u64* words = from + i64{i} * kLanes;
-      sink(i, rules::funnel(Pack::load(words), Pack::load(words - 1), bits));
-    });
+    const int count = slots();
+    const int words = offset >> 6;
+    Slide slide(words & (kVectorWords - 1), offset & 63);
+    // A shift is at most a row and a cell, which is less than twice the band.
+    int to = words >> std::countr_zero(u32{kLanes});
+    to += count & (to >> 31);
+    to += count & (to >> 31);
+    to -= to >= count ? count : 0;
+    // A shift by an odd number of registers takes the two of a Pack from different slots.
+    const Words odd = Words{} - static_cast<u64>((words & kVectorWords) != 0);
+    auto either = [&](Words yes, Words no) { return (odd & yes) | (~odd & no); };
+    Pack last = source(count - 1);
+    Words carried = last.b;
+    Words below = either(last.a, last.b);
+    for (int i = 0; i < count; ++i) {
+      Pack here = source(i);
+      const Words low = either(carried, here.a);
+      const Words high = either(here.a, here.b);
+      sink(to, Pack{slide(below, low), slide(low, high)});
+      carried = here.b;
+      below = high;
+      to = to + 1 == count ? 0 : to + 1;
+    }
   }
   template <class Source, class Sink>
   VACATE_RULE void shift_back(int offset, Source source, Sink sink) const {
@@ -112,13 +139,23 @@ class TileBoard : public SpanBoard {
   }
 
  private:
-  VACATE_RULE TileBoard(const rules::Batch& batch, i64 index, Pack* workspace, int halo, int inner,
-                        int tile, u64* exchange)
-      : SpanBoard(batch, index, workspace, tile * inner - halo, (tile + 1) * inner + halo,
-                  tile * inner, (tile + 1) * inner),
-        exchange_(exchange) {}
-
-  u64* exchange_;
+  static VACATE_RULE Span span_of(const rules::Batch& batch, const Bands& bands, u32 band) {
+    const int slots = slots_in_room(batch);
+    if (bands.count == 1) return {0, slots, 0, slots};
+    const int halo = rules::divide_up(static_cast<int>(bands.halo), kLanes);
+    auto from = static_cast<int>(i64{slots} * band / bands.count);
+    auto to = static_cast<int>(i64{slots} * (band + 1) / bands.count);
+    auto before = [&](int slot) { return slot > halo ? slot - halo : 0; };
+    auto after = [&](int slot) { return slot + halo < slots ? slot + halo : slots; };
+    const int first = before(from);
+    const int last = after(to);
+    return {last == slots ? before(first) : first,
+            first == 0 ? after(last) : last,
+            from,
+            to,
+            first,
+            last};
+  }
 };
 
 /// A thread's share of a room, for the rules that count over all of it.
@@ -127,8 +164,7 @@ class TeamBoard : public SpanBoard {
   static constexpr bool kStreams = true;
 
   VACATE_RULE TeamBoard(const rules::Batch& batch, i64 index, const Team& team, Pack* workspace)
-      : TeamBoard(batch, index, team, workspace, cut(batch, team, team.rank),
-                  cut(batch, team, team.rank + 1)) {}
+      : SpanBoard(batch, index, span_of(batch, team), workspace), team_(team) {}
 
   [[nodiscard]] VACATE_RULE u32 sum(const Pack& count) const {
     return team_.size == 1 ? sum_lanes(count) : team_sum(team_, sum_lanes(count));
@@ -144,14 +180,11 @@ class TeamBoard : public SpanBoard {
   }
 
  private:
-  VACATE_RULE TeamBoard(const rules::Batch& batch, i64 index, const Team& team, Pack* workspace,
-                        int from, int to)
-      : SpanBoard(batch, index, workspace, from, to, from, to), team_(team) {}
-
-  /// Shares are whole slots, so that no slot reads another thread's words.
-  static VACATE_RULE int cut(const rules::Batch& batch, const Team& team, int rank) {
-    const i64 slots = rules::divide_up<i64>(batch.words, kLanes);
-    return static_cast<int>(slots * rank / team.size) * kLanes;
+  static VACATE_RULE Span span_of(const rules::Batch& batch, const Team& team) {
+    const i64 slots = slots_in_room(batch);
+    auto from = static_cast<int>(slots * team.rank / team.size);
+    auto to = static_cast<int>(slots * (team.rank + 1) / team.size);
+    return {from, to, from, to};
   }
 
   const Team& team_;

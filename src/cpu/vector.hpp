@@ -66,8 +66,8 @@ VACATE_RULE Vector<u32> keys_of(const float* scores, std::ptrdiff_t part) {
 //   sign_bits(words)            bit l is the top bit of lane l
 //   pick(bits, yes, no)         element e from `yes` if bit e is set
 //   write_first(to, v, bytes)   only the first bytes of v
-//   read_some(words, start, n)  words start and on, with 0 for those outside 0 to n
-//   write_some(words, start, w, from, to)   only those from `from` to `to`
+//   read_some(words, start, n), write_some(words, start, w, n)   from `start`, but not from n on
+//   Slide(words, bits)(below, here)   `here` shifted up by less than a register, filled from below
 //   key_bytes(scores, byte)     that byte of the keys of 64 scores
 //   nonzero(bytes), bit_plane(bytes, b)   a bit per cell
 #if defined(__AVX512F__)

@@ -12,7 +12,7 @@ VACATE_RULE Words words_of(__m256i vector) { return __builtin_bit_cast(Words, ve
 VACATE_RULE Words count_bits(Words words) {
   const __m256i per_nibble =
       _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-  const auto count = [&](Words nibbles) {
+  auto count = [&](Words nibbles) {
     return words_of(_mm256_shuffle_epi8(per_nibble, raw(nibbles & 0x0F0F0F0F0F0F0F0FU)));
   };
   return words_of(_mm256_sad_epu8(raw(count(words) + count(words >> 4)), __m256i{}));
@@ -58,9 +58,9 @@ VACATE_RULE V pick(u64 bits, V yes, V no) {
     constexpr V kBit{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     return (kBit & static_cast<std::uint16_t>(bits)) == kBit ? yes : no;
   } else {
-    const auto bytes = __builtin_bit_cast(
+    auto bytes = __builtin_bit_cast(
         V, _mm256_shuffle_epi8(all, raw(Words{0, 1, 2, 3} * 0x0101010101010101U)));
-    const auto bit = __builtin_bit_cast(V, Words{} + 0x8040201008040201U);
+    auto bit = __builtin_bit_cast(V, Words{} + 0x8040201008040201U);
     return (bytes & bit) == bit ? yes : no;
   }
 }
@@ -75,22 +75,46 @@ VACATE_RULE void write_first(void* to, V vector, u32 bytes) {
   }
 }
 
-VACATE_RULE __m256i between(int start, int from, int to) {
-  const Vector<i64> place = Vector<i64>{0, 1, 2, 3} + start;
-  return raw((place >= from) & (place < to));
-}
+VACATE_RULE __m256i first_lanes(int count) { return raw(Vector<i64>{0, 1, 2, 3} < count); }
 VACATE_RULE Words read_some(const u64* words, int start, int count) {
   const auto* first = reinterpret_cast<const long long*>(words + start);
-  return words_of(_mm256_maskload_epi64(first, between(start, 0, count)));
+  return words_of(_mm256_maskload_epi64(first, first_lanes(count - start)));
 }
-VACATE_RULE void write_some(u64* words, int start, Words value, int from, int to) {
-  auto* first = reinterpret_cast<long long*>(words + start);
-  _mm256_maskstore_epi64(first, between(start, from, to), raw(value));
+// AMD's masked stores are slower than these.
+VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
+  if (count - start >= kVectorWords) return write(words + start, value);
+  VACATE_UNROLL
+  for (int lane = 0; lane < kVectorWords - 1; ++lane) {
+    if (start + lane < count) words[start + lane] = value[lane];
+  }
 }
 
+class Slide {
+ public:
+  VACATE_RULE Slide(u32 words, u32 bits)
+      : from_(Vector<int>{0, 1, 2, 3, 4, 5, 6, 7} - static_cast<int>(2 * words)),
+        up_(Words{} + bits),
+        down_(64 - up_) {}
+  VACATE_RULE Words operator()(Words below, Words here) const {
+    auto at = [&](Vector<int> from) {
+      auto half = [&](Words words) {
+        return _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(raw(words), raw(from)));
+      };
+      return raw(_mm256_blendv_ps(half(here), half(below), _mm256_castsi256_ps(raw(from))));
+    };
+    return words_of(_mm256_sllv_epi64(at(from_), raw(up_)) |
+                    _mm256_srlv_epi64(at(from_ - 2), raw(down_)));
+  }
+
+ private:
+  Vector<int> from_;  ///< halves of words; negative ones are in the register below
+  Words up_;
+  Words down_;
+};
+
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {
-  const auto bytes_of = [&](int part) { return raw((keys_of(scores, part) >> 8 * byte) & 255); };
-  const auto half = [&](int part) {
+  auto bytes_of = [&](int part) { return raw((keys_of(scores, part) >> 8 * byte) & 255); };
+  auto half = [&](int part) {
     const __m256i packed =
         _mm256_packus_epi16(_mm256_packus_epi32(bytes_of(part), bytes_of(part + 1)),
                             _mm256_packus_epi32(bytes_of(part + 2), bytes_of(part + 3)));

@@ -45,23 +45,37 @@ VACATE_RULE void write_first(void* to, V vector, u32 bytes) {
   _mm512_mask_storeu_epi8(to, _bzhi_u64(~u64{0}, bytes), raw(vector));
 }
 
-VACATE_RULE __mmask8 between(int start, int from, int to) {
-  const Vector<u32, 8> place = Vector<u32, 8>{0, 1, 2, 3, 4, 5, 6, 7} + (start - from);
-  return _mm256_cmplt_epu32_mask(__builtin_bit_cast(__m256i, place),
-                                 _mm256_set1_epi32(to > from ? to - from : 0));
+VACATE_RULE __mmask8 first_lanes(int count) {
+  return _bzhi_u32(0xFF, count < 0 ? 0 : (count < kVectorWords ? count : kVectorWords));
 }
 VACATE_RULE Words read_some(const u64* words, int start, int count) {
-  return words_of(_mm512_maskz_loadu_epi64(between(start, 0, count), words + start));
+  return words_of(_mm512_maskz_loadu_epi64(first_lanes(count - start), words + start));
 }
-VACATE_RULE void write_some(u64* words, int start, Words value, int from, int to) {
-  _mm512_mask_storeu_epi64(words + start, between(start, from, to), raw(value));
+VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
+  _mm512_mask_storeu_epi64(words + start, first_lanes(count - start), raw(value));
 }
+
+class Slide {
+ public:
+  VACATE_RULE Slide(u32 words, u32 bits)
+      : from_(Words{8, 9, 10, 11, 12, 13, 14, 15} - words), bits_(Words{} + bits) {}
+  VACATE_RULE Words operator()(Words below, Words here) const {
+    auto at = [&](Words from) {
+      return _mm512_permutex2var_epi64(raw(below), raw(from), raw(here));
+    };
+    return words_of(_mm512_shldv_epi64(at(from_), at(from_ - 1), raw(bits_)));
+  }
+
+ private:
+  Words from_;
+  Words bits_;
+};
 
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {
   // Byte e of `source` is 4 e + byte, which the permute takes modulo 128.
   constexpr Vector<u32> kKeys{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const __m512i source = raw((kKeys * 16 + byte) * 0x01010101U + 0x0C080400U);
-  const auto half = [&](int part) {
+  auto half = [&](int part) {
     return _mm512_permutex2var_epi8(raw(keys_of(scores, part)), source,
                                     raw(keys_of(scores, part + 1)));
   };

@@ -52,14 +52,27 @@ VACATE_RULE void write_first(void* to, V vector, u32 bytes) {
 }
 
 VACATE_RULE Words read_some(const u64* words, int start, int count) {
-  const auto word = [&](int at) { return at >= 0 && at < count ? words[at] : 0; };
+  const auto word = [&](int at) { return at < count ? words[at] : 0; };
   return Words{word(start), word(start + 1)};
 }
-VACATE_RULE void write_some(u64* words, int start, Words value, int from, int to) {
-  for (int lane = 0; lane < kVectorWords; ++lane) {
-    if (start + lane >= from && start + lane < to) words[start + lane] = value[lane];
-  }
+VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
+  if (start < count) words[start] = value[0];
+  if (start + 1 < count) words[start + 1] = value[1];
 }
+
+class Slide {
+ public:
+  VACATE_RULE Slide(u32 words, u32 bits) : one_word_(Words{} - words), bits_(bits) {}
+  VACATE_RULE Words operator()(Words below, Words here) const {
+    const Words between = __builtin_shufflevector(below, here, 1, 2);
+    const auto either = [&](Words yes, Words no) { return (one_word_ & yes) | (~one_word_ & no); };
+    return rules::funnel(either(between, here), either(below, between), bits_);
+  }
+
+ private:
+  Words one_word_;
+  u32 bits_;
+};
 
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {
   std::array<u8, 64> bytes{};

@@ -23,8 +23,8 @@ struct BuiltIn {
   Plan (*make)();
   std::int64_t people;
 };
-constexpr std::array<BuiltIn, 2> kBuiltIn{
-    {{"paper", paper_plan, 18}, {"lopsided", lopsided_plan, 50}}};
+constexpr std::array<BuiltIn, 3> kBuiltIn{
+    {{"paper", paper_plan, 18}, {"lopsided", lopsided_plan, 50}, {"site", site_plan, 501}}};
 
 const BuiltIn* built_in(std::string_view name) {
   const auto* found = std::ranges::find(kBuiltIn, name, &BuiltIn::name);
@@ -73,10 +73,11 @@ class Pool {
     } else if (style != kPlanStyles.end()) {
       add_generated(static_cast<PlanStyle>(style - kPlanStyles.begin()), size);
     } else {
-      throw InputError(fmt::format(
-          "--room '{}' is not a file or a folder. The other rooms are paper, lopsided, and hall, "
-          "obstacles or offices with a size, as in offices:64x64",
-          name));
+      throw InputError(
+          fmt::format("--room '{}' is not a file or a folder. The other rooms are paper, lopsided, "
+                      "site, and hall, "
+                      "obstacles or offices with a size, as in offices:64x64",
+                      name));
     }
   }
 

@@ -11,6 +11,7 @@ struct Rooms::Parts {
   std::unique_ptr<rules::Backend> backend;
   std::shared_ptr<void> memory;
   MemoryLayout layout;
+  std::uint64_t identity = 0;
   std::int64_t most_people = 0;
   std::int64_t farthest = 0;  ///< the largest D
 

@@ -208,7 +208,8 @@ class OnePlan {
 
 }  // namespace
 
-rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes, bool word_major) {
+rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes,
+                           const rules::Needs& needs) {
   rules::Plans plans;
   plans.count = static_cast<u32>(config.plans.size());
   plans.groups = static_cast<u32>(config.zones.size()) + 1;
@@ -216,9 +217,10 @@ rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes,
   plans.group = plans.passage + sizes.neighbours;
   plans.burning = plans.group + plans.groups;
   const u32 planes = plans.burning + (sizes.fire ? 2 : 0);
-  plans.plan_stride = i64{planes} * sizes.words;
-  plans.plane_stride = word_major ? 1 : sizes.words;
-  plans.word_stride = word_major ? planes : 1;
+  const u32 words = rules::divide_up(sizes.words, needs.plane_multiple) * needs.plane_multiple;
+  plans.plan_stride = i64{planes} * words;
+  plans.plane_stride = needs.word_major_plans ? 1 : words;
+  plans.word_stride = needs.word_major_plans ? planes : 1;
   return plans;
 }
 

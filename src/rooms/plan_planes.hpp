@@ -3,12 +3,13 @@
 
 #include <vector>
 
-#include "rules/batch.hpp"
+#include "rules/backend.hpp"
 
 namespace vacate {
 
 /// The numbering and strides of a batch's plan planes; the pointers are left null.
-rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes, bool word_major);
+rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes,
+                           const rules::Needs& needs);
 /// Words to allocate for them. SIMD look-ups read a little past the last.
 std::size_t plan_words(const rules::Plans& layout);
 

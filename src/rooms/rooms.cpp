@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -134,7 +135,9 @@ struct ActionReader {
 }  // namespace
 
 Rooms::Rooms(RoomsConfig config) : parts_(std::make_unique<Parts>()) {
+  static std::atomic<u64> made;
   Parts& parts = *parts_;
+  parts.identity = ++made;
   parts.config = resolve(std::move(config));
   rules::Batch& batch = parts.batch;
   batch = describe(parts.config);
@@ -142,7 +145,7 @@ Rooms::Rooms(RoomsConfig config) : parts_(std::make_unique<Parts>()) {
                       ? gpu::make_backend(batch, device().index)
                       : cpu::make_backend(batch, parts.config.threads, parts.config.simd);
   const rules::Needs needs = parts.backend->needs();
-  batch.plans = lay_out_plans(parts.config, batch, needs.word_major_plans);
+  batch.plans = lay_out_plans(parts.config, batch, needs);
   parts.memory = allocate(device(), lay_out(batch, needs, nullptr).footprint.total());
   parts.layout = lay_out(batch, needs, static_cast<std::byte*>(parts.memory.get()));
 
@@ -247,6 +250,8 @@ std::int64_t Rooms::words() const { return parts_->batch.words; }
 int Rooms::planes() const { return parts_->batch.fire ? 5 : 3; }
 std::int64_t Rooms::most_people() const { return parts_->most_people; }
 Footprint Rooms::footprint() const { return parts_->layout.footprint; }
+std::uint64_t Rooms::identity() const { return parts_->identity; }
+const rules::Batch& Rooms::view() const { return parts_->batch; }
 
 std::size_t Rooms::observation_bytes(Format format) const {
   const i64 per_plane = format == Format::packed ? words() : cells();

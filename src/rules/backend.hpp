@@ -31,6 +31,7 @@ struct Script {
 /// What a back end asks of the batch's memory.
 struct Needs {
   bool word_major_plans = false;  ///< the planes of a plan's word lie side by side
+  u32 plane_multiple = 1;         ///< else each plane is padded with zeros to a multiple of this
   bool tiles = false;             ///< a `Batch::next_state` apart from `state`
   bool tile_sums = false;
   std::size_t workspace = 0;  ///< bytes of its own

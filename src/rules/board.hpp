@@ -15,6 +15,8 @@
 //                 moves the plane source(slot) by one cell and calls sink(slot, word) with it
 //   sum(Int), any(flag)   over all the workers that share the room
 //
+// Locals of these types, and lambdas, are not const: GCC 12 would keep them in memory.
+//
 // This file gives the operations on a single lane. SIMD types overload them.
 #pragma once
 

@@ -23,7 +23,7 @@ VACATE_RULE void spread(Board& board, const Batch& batch, const Clock<typename B
         [&](int i, const Word& cells) { beside[i] = beside[i] | cells; });
   }
   board.each([&](int i) {
-    const Word exposed = when(live, beside[i] & board.plan(kFloor, i) & ~covered[i] & board.own(i));
+    Word exposed = when(live, beside[i] & board.plan(kFloor, i) & ~covered[i] & board.own(i));
     covered[i] = covered[i] | thin_out(exposed, fire ? batch.fire_threshold : batch.smoke_threshold,
                                        batch, clock, what, board.block(i));
   });

@@ -36,11 +36,11 @@ struct Fate {
 template <class Rooms, class Count>
 VACATE_RULE auto settle(const Rooms& rooms, const Batch& batch, const StepCall& call,
                         const Progress<Count>& before, const Outcome<Count>& outcome) {
-  const auto live = is_live(before, call);
-  const Count people = when(live, before.inside);
+  auto live = is_live(before, call);
+  Count people = when(live, before.inside);
   Count nobody = outcome.nobody;
   if (call.charges_unused) {
-    const Count used = outcome.exit + outcome.move + outcome.nobody + outcome.blocked;
+    Count used = outcome.exit + outcome.move + outcome.nobody + outcome.blocked;
     nobody = nobody + when(used < people, Count{people - used});
   }
   // A count times a float is exact in a double, so fused multiply-adds change nothing.
@@ -53,19 +53,19 @@ VACATE_RULE auto settle(const Rooms& rooms, const Batch& batch, const StepCall& 
     inside = inside - outcome.casualties;
     rooms.set(batch.casualties, rooms.get(batch.casualties) + outcome.casualties);
   }
-  const Count step = before.clock.step + when(live, Count{1U});
+  Count step = before.clock.step + when(live, Count{1U});
   rooms.set(batch.step, step);
   rooms.set(batch.inside, inside);
   rooms.set(batch.person_steps, before.person_steps + people);
   rooms.set(batch.reward, before.reward + reward);
 
-  const auto empty = inside == Count{};
-  const auto over = empty || !(step < call.limit);
+  auto empty = inside == Count{};
+  auto over = empty || !(step < call.limit);
   Fate<decltype(!live)> fate{live && over, {}};
   if (batch.autoreset == Autoreset::same_step) fate.restarts = over;
   if (batch.autoreset == Autoreset::next_step) fate.restarts = !live;
 
-  const auto reported = batch.autoreset == Autoreset::next_step ? fate.ended : over;
+  auto reported = batch.autoreset == Autoreset::next_step ? fate.ended : over;
   if (call.reward != nullptr) rooms.set(call.reward, reward);
   if (call.terminated != nullptr) rooms.set(call.terminated, when(reported && empty, Count{1U}));
   if (call.truncated != nullptr) rooms.set(call.truncated, when(reported && !empty, Count{1U}));

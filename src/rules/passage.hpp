@@ -10,8 +10,8 @@ namespace vacate::rules {
 template <class Board, class Direction>
 VACATE_RULE typename Board::Word passage(const Board& board, const Batch& batch,
                                          const Direction& direction, int i) {
-  if constexpr (Board::kTile) {
-    // A tile's bits fall off the room's top and bottom by themselves, which saves two loads.
+  if constexpr (Board::kDropsAtEnds) {
+    // Bits fall off the room's top and bottom by themselves, which saves two loads.
     if (direction == 0 || direction == 2) return ~typename Board::Word{};
   }
   return board.plan(batch.plans.passage, direction, i);

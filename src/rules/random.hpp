@@ -15,7 +15,12 @@ enum class Purpose : u8 {
   cell_explores,
   coin,
   fire,
-  smoke
+  smoke,
+  // The crowd models.
+  wish,
+  conflict,
+  traits,
+  post
 };
 
 /// Where a room is in its history: the first three words of the counter.
@@ -52,8 +57,8 @@ VACATE_RULE Draw<Int> draw(const Batch& batch, const Clock<Count>& clock, Purpos
               block | (static_cast<u32>(purpose) << 28U | round << 22U)};
   VACATE_UNROLL
   for (std::size_t i = 0; i < 20; i += 2) {
-    const Product<Int> a = multiply(x.x0, 0xD2511F53U);
-    const Product<Int> b = multiply(x.x2, 0xCD9E8D57U);
+    Product<Int> a = multiply(x.x0, 0xD2511F53U);
+    Product<Int> b = multiply(x.x2, 0xCD9E8D57U);
     x = {b.high ^ x.x1 ^ static_cast<Int>(batch.keys[i]), b.low,
          a.high ^ x.x3 ^ static_cast<Int>(batch.keys[i + 1]), a.low};
   }
@@ -70,7 +75,7 @@ VACATE_RULE Draw<Count> draw(const Batch& batch, const Clock<Count>& clock, Purp
 template <class Int, class Count>
 VACATE_RULE auto key_bits(const Batch& batch, const Clock<Count>& clock, Purpose purpose, u32 round,
                           const Int& block) {
-  const Draw<Int> x = draw(batch, clock, purpose, round, block);
+  Draw<Int> x = draw(batch, clock, purpose, round, block);
   return std::array{join(x.x1, x.x0), join(x.x3, x.x2)};
 }
 
@@ -83,10 +88,10 @@ VACATE_RULE Word thin_out(Word cells, u64 threshold, const Batch& batch, const C
   Word kept{};
   auto rest = static_cast<u32>(threshold);
   for (u32 round = 0; rest != 0 && any_lane(cells != Word{}); ++round) {
-    const auto bits = key_bits(batch, clock, purpose, round, block);
+    auto bits = key_bits(batch, clock, purpose, round, block);
     VACATE_UNROLL
     for (int b = 0; b < 2; ++b) {
-      const Word limit = rest >> 31U != 0 ? ~u64{0} : u64{0};
+      Word limit = rest >> 31U != 0 ? ~u64{0} : u64{0};
       kept = kept | (cells & limit & ~bits[b]);
       cells = cells & ~(bits[b] ^ limit);
       rest <<= 1U;
@@ -104,11 +109,11 @@ class DirectionOrder {
   /// `remaining` counts down from the number of neighbours to 1.
   VACATE_RULE Count next(u32 remaining) {
     if (remaining == 1) return list_ & 7U;
-    const Product<Count> product = multiply(random_, remaining);
+    Product<Count> product = multiply(random_, remaining);
     random_ = product.low;
-    const Count place = product.high << 2U;
-    const Count direction = (list_ >> place) & 7U;
-    const Count later = Count{~0U} << place;
+    Count place = product.high << 2U;
+    Count direction = (list_ >> place) & 7U;
+    Count later = Count{~0U} << place;
     list_ = (list_ & ~later) | ((list_ >> 4U) & later);
     return direction;
   }

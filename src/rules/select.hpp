@@ -41,7 +41,7 @@ class RandomKeys {
   VACATE_RULE void load(u32 round, Wanted wanted) {
     board_->each([&](int i) {
       if (!any_lane(wanted(i) != typename Board::Word{})) return;
-      const auto bits = key_bits(*batch_, clock_, purpose_, round, board_->block(i));
+      auto bits = key_bits(*batch_, clock_, purpose_, round, board_->block(i));
       planes_[0][i] = bits[0];
       planes_[1][i] = bits[1];
     });
@@ -81,15 +81,15 @@ VACATE_RULE void choose_highest(Board& board, const Batch& batch, Candidates can
   });
   Count left = board.sum(total);
 
-  const auto undecided = [&] { return need != Count{} && need < left; };
-  const auto split = [&](auto higher) {
+  auto undecided = [&] { return need != Count{} && need < left; };
+  auto split = [&](auto higher) {
     typename Board::Int found{};
     board.each([&](int i) { found = found + popcount(tied[i] & higher(i)); });
-    const Count above = board.sum(found);
+    Count above = board.sum(found);
     if (Board::kStreams && !any_lane(above != Count{} && above != left)) return;
-    const auto all_fit = !(need < above);
+    auto all_fit = !(need < above);
     board.each([&](int i) {
-      const Word upper = tied[i] & higher(i);
+      Word upper = tied[i] & higher(i);
       chosen[i] = chosen[i] | when(all_fit, upper);
       tied[i] = upper ^ when(all_fit, tied[i]);
     });
@@ -116,19 +116,19 @@ template <class Board, class Keys>
 VACATE_RULE void select_cells(Board& board, const Batch& batch, const Selection& selection,
                               Keys& scores) {
   using Count = typename Board::Count;
-  const auto clock = read_clock(board, batch);
-  const Count people = board.get(batch.inside);
+  auto clock = read_clock(board, batch);
+  Count people = board.get(batch.inside);
 
   Count at_random{};
   if (selection.room_threshold >> 32U != 0) {
     at_random = people;
   } else if (selection.room_threshold != 0) {
-    const Count luck = low_half(draw(batch, clock, Purpose::room_explores).x0);
+    Count luck = low_half(draw(batch, clock, Purpose::room_explores).x0);
     at_random = when(luck < static_cast<u32>(selection.room_threshold), people);
   }
 
   auto chosen = board.plane(1);
-  const auto every_cell = [&](int i) { return board.own(i); };
+  auto every_cell = [&](int i) { return board.own(i); };
   board.each([&](int i) { chosen[i] = {}; });
   if (board.any(at_random != people)) {
     choose_highest(board, batch, every_cell, scores, people - at_random, chosen);
@@ -141,9 +141,9 @@ VACATE_RULE void select_cells(Board& board, const Batch& batch, const Selection&
   board.each([&](int i) {
     auto cells = chosen[i];
     if (selection.cell_threshold != 0) {
-      const auto tossed = thin_out(board.own(i), selection.cell_threshold, batch, clock,
-                                   Purpose::cell_explores, board.block(i));
-      const auto heads = key_bits(batch, clock, Purpose::coin, 0, board.block(i))[0];
+      auto tossed = thin_out(board.own(i), selection.cell_threshold, batch, clock,
+                             Purpose::cell_explores, board.block(i));
+      auto heads = key_bits(batch, clock, Purpose::coin, 0, board.block(i))[0];
       cells = (cells & ~tossed) | (heads & tossed);
     }
     board.store(selection.out, i, cells);

@@ -7,7 +7,7 @@ namespace vacate::rules {
 
 /// Draws the plan and clears the accounts.
 VACATE_RULE void open_episode(const Batch& batch, i64 room) {
-  const Clock<u32> clock{static_cast<u32>(room) + batch.first_room, batch.episode[room] + 1, 0};
+  Clock<u32> clock{static_cast<u32>(room) + batch.first_room, batch.episode[room] + 1, 0};
   u32 plan = 0;
   if (batch.plans.count > 1) {
     plan = multiply(draw(batch, clock, Purpose::plan).x0, batch.plans.count).high;
@@ -29,13 +29,13 @@ VACATE_RULE void open_episode(const Batch& batch, i64 room) {
 /// `people_out` may be null. The board's `quota(group)` is its plan's entry in `Plans::people`.
 template <class Board>
 VACATE_RULE void place(Board& board, const Batch& batch, u64* people_out) {
-  const Clock<typename Board::Count> clock{
+  Clock<typename Board::Count> clock{
       board.number() + batch.first_room, board.get(batch.episode), {}};
   auto chosen = board.plane(1);
   board.each([&](int i) { chosen[i] = {}; });
   for (u32 group = 0; group < batch.plans.groups; ++group) {
     RandomKeys<Board> keys(board, batch, clock, Purpose::start);
-    const auto cells = [&](int i) { return board.plan(batch.plans.group + group, i); };
+    auto cells = [&](int i) { return board.plan(batch.plans.group + group, i); };
     choose_highest(board, batch, cells, keys, board.quota(group), chosen);
   }
   board.each([&](int i) {
@@ -46,7 +46,7 @@ VACATE_RULE void place(Board& board, const Batch& batch, u64* people_out) {
 
   board.each([&](int i) { chosen[i] = board.plan(batch.plans.burning, i); });
   RandomKeys<Board> keys(board, batch, clock, Purpose::ignition);
-  const auto empty = [&](int i) {
+  auto empty = [&](int i) {
     return board.plan(batch.plans.burning + 1, i) & ~board.load(batch.state, i);
   };
   choose_highest(board, batch, empty, keys, batch.ignitions, chosen);

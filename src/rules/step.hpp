@@ -17,7 +17,7 @@ VACATE_RULE void select_nearest(Board& board, const Batch& batch, u64* out) {
     people[i] = board.load(batch.state, i);
     closer[i] = {};
   });
-  const auto look = [&](u32 first) {
+  auto look = [&](u32 first) {
     VACATE_UNROLL
     for (u32 direction = first; direction < first + 4; ++direction) {
       board.shift(
@@ -46,7 +46,7 @@ class Step {
   /// Writes the board's words of `Batch::next_state`, and counts what happened in them.
   VACATE_RULE Outcome<typename Board::Int> run() {
     open_cells();
-    const Draw<Count> random = draw(batch_, progress_.clock, Purpose::order);
+    Draw<Count> random = draw(batch_, progress_.clock, Purpose::order);
     if (directions()) {
       tier(random.x0, [&](const Count& direction, int i) {
         return passage(board_, batch_, direction, i) & wishing(direction, i);
@@ -71,9 +71,9 @@ class Step {
   template <class MayMove>
   VACATE_RULE void tier(const Count& random, MayMove may_move) {
     DirectionOrder<Count> order(random);
-    const auto turn = [&](u32 remaining) {
-      const Count direction = order.next(remaining);
-      const auto heading = board_.heading(direction);
+    auto turn = [&](u32 remaining) {
+      Count direction = order.next(remaining);
+      auto heading = board_.heading(direction);
       board_.shift(
           heading, [&](int i) { return waiting_[i] & may_move(direction, i); },
           [&](int i, const Word& faced) {
@@ -101,7 +101,7 @@ class Step {
       waiting_[i] = board_.load(batch_.state, i);
       Word free = board_.plan(kExits, i) | (board_.plan(kFloor, i) & ~waiting_[i]);
       if (fire()) free = free & ~board_.load(batch_.state + batch_.plane_size, i);
-      const Word selected = directions() ? when(live(), free) : selection(i);
+      Word selected = directions() ? when(live(), free) : selection(i);
       offered_[i] = open_[i] = selected & free;
       outcome_.blocked = outcome_.blocked + popcount(selected & ~free & board_.own(i));
       if constexpr (!kPlain) {
@@ -118,15 +118,15 @@ class Step {
   /// Also puts those who moved, and did not leave, back among the people in `waiting_`.
   VACATE_RULE void count_rewards() {
     board_.each([&](int i) {
-      const Word own = board_.own(i);
-      const Word taken = offered_[i] & ~open_[i] & own;
-      const Word exits = board_.plan(kExits, i);
+      Word own = board_.own(i);
+      Word taken = offered_[i] & ~open_[i] & own;
+      Word exits = board_.plan(kExits, i);
       outcome_.exit = outcome_.exit + popcount(taken & exits);
       outcome_.move = outcome_.move + popcount(taken & ~exits);
       if (directions()) {
-        const Word people = when(live(), board_.load(batch_.state, i) & own);
-        const Word stayed = people & waiting_[i];
-        const Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
+        Word people = when(live(), board_.load(batch_.state, i) & own);
+        Word stayed = people & waiting_[i];
+        Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
         outcome_.blocked = outcome_.blocked + popcount(refused);
         outcome_.nobody = outcome_.nobody + popcount(stayed & ~refused);
         if (call_.traces) trace(i, people, people & ~stayed, refused | leavers_[i]);
@@ -134,7 +134,7 @@ class Step {
       } else {
         outcome_.nobody = outcome_.nobody + popcount(open_[i] & own);
         if (call_.traces) {
-          const Word selected = selection(i) & own;
+          Word selected = selection(i) & own;
           trace(i, selected, taken, (selected & ~offered_[i]) | (taken & exits));
         }
         if (traces_moves()) store_moves(i, own);
@@ -150,7 +150,7 @@ class Step {
     spread(board_, batch_, progress_.clock, live(), Purpose::fire, flames, entered_);
     spread(board_, batch_, progress_.clock, live(), Purpose::smoke, smoke, entered_);
     board_.each([&](int i) {
-      const Word died = waiting_[i] & flames[i] & board_.own(i);
+      Word died = waiting_[i] & flames[i] & board_.own(i);
       waiting_[i] = waiting_[i] & ~died;
       outcome_.casualties = outcome_.casualties + popcount(died);
       board_.store(batch_.next_state + size, i, flames[i]);
