@@ -58,6 +58,7 @@ struct Evaluation {
   std::int64_t steps_p95 = 0;
   std::optional<Estimate> bound;
   std::string bound_method = "none";  ///< `matching`, `counting` or `none`
+  std::optional<double> fallback;     ///< the share of steps in which the policy's fallback acted
 };
 
 /// The config whose rooms hold the evaluation's starts `first` to `first + count - 1`. They do not

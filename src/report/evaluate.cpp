@@ -114,6 +114,8 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
   std::vector<Episode> episodes(total);
   std::optional<StartBounds> bounds;
   RoomsConfig padded = config;
+  const auto* guarded = policy.target<PolicyWithFallback>();
+  const auto before = guarded != nullptr ? *guarded->counts : PolicyWithFallback::Counts{};
   for (std::int64_t first = 0; first < total; first += batch) {
     const std::int64_t count = std::min(batch, total - first);
     const std::span<Episode> part = std::span(episodes).subspan(first, count);
@@ -132,6 +134,12 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
   }
   Evaluation evaluation = summarize(std::move(episodes));
   evaluation.bound_method = bounds->method();
+  if (guarded != nullptr) {
+    const std::int64_t choices =
+        std::max<std::int64_t>(1, guarded->counts->choices - before.choices);
+    evaluation.fallback = static_cast<double>(guarded->counts->overruled - before.overruled) /
+                          static_cast<double>(choices);
+  }
   return evaluation;
 }
 

@@ -101,6 +101,7 @@ Record to_record(const Evaluation& evaluation) {
   add("evacuated", evaluation.evacuated);
   add("casualties", evaluation.casualties);
   add("reward", evaluation.reward);
+  record.set("fallback", evaluation.fallback);
   return record.set("ci95", intervals);
 }
 
@@ -115,6 +116,9 @@ std::string describe(const Evaluation& evaluation) {
   text += line("evacuated", evaluation.evacuated);
   text += line("casualties", evaluation.casualties);
   text += line("reward", evaluation.reward);
+  if (evaluation.fallback) {
+    text += fmt::format("{:<14}{:>12.2f}% of steps\n", "fallback", 100 * *evaluation.fallback);
+  }
   text += fmt::format("\n95% of the episodes ended within {} steps.", evaluation.steps_p95);
   if (evaluation.bound) text += fmt::format(" The bound is by {}.", evaluation.bound_method);
   if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {

@@ -79,6 +79,19 @@ TEST(EvaluateLarge, FallsBackToTheCountingBound) {
       refused([&] { evaluate(config, nearest_policy(), {.bound = "matching"}); }, "counting"));
 }
 
+TEST(EvaluateFallback, ReportsTheShareOfThisEvaluationAlone) {
+  const auto counts = std::make_shared<PolicyWithFallback::Counts>(100, 100);
+  const Policy nearest = nearest_policy();
+  const Policy counting = [&](Rooms& rooms) {
+    counts->choices += 4;
+    counts->overruled += 1;
+    return nearest(rooms);
+  };
+  const PolicyWithFallback guarded{counting, counts};
+  EXPECT_EQ(evaluate(built_in("paper"), guarded, {.episodes = 3}).fallback, 0.25);
+  EXPECT_FALSE(evaluate(built_in("paper"), nearest, {.episodes = 3}).fallback);
+}
+
 TEST(EvaluateProgress, RisesToOne) {
   std::vector<double> reports;
   evaluate(built_in("lopsided"), nearest_policy(), {.episodes = 10, .eval_batch = 4},
