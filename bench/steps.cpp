@@ -97,7 +97,7 @@ RoomOptions square(int side) {
     add("threads", {}, 16384, "best", threads);
     add("threads", square(4096), 1, "best", threads);
   }
-  for (const int side : {9, 12, 16, 23, 32, 47, 63, 64, 101, 256, 517, 1024, 2049, 4096}) {
+  for (const int side : {9, 12, 16, 19, 23, 32, 47, 63, 64, 101, 256, 517, 1024, 2049, 4096}) {
     add("sizes", square(side), std::max((1 << 18) / side / side, 1), "best", 1);
   }
   return true;

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "cpu/pack.hpp"
 #include "rules/start.hpp"
 
 namespace vacate::cpu::VACATE_LEVEL {
+
+inline constexpr int kAnyWords = 0;
 
 /// kLanes consecutive rooms. `kKnownOnePlan` takes the test for a pool out of every turn.
 template <bool kKnownOnePlan>
@@ -27,20 +30,17 @@ struct RoomList {
   VACATE_RULE i64 operator[](int lane) const { return rooms[lane]; }
 };
 
-/// `kOneWord`: the room is a single word, and its planes stay in registers. Otherwise `load` and
-/// `store` are given the copies that `LaneStaging` makes.
-template <bool kOneWord, class Rooms>
+/// `kWords` is the words of a room, whose planes then stay in registers, or `kAnyWords`. With more
+/// than one, `load` and `store` are given the copies that `LaneStaging` makes.
+template <int kWords, class Rooms>
 class LaneBoard {
-  struct Register {
-    Pack word{};
-    VACATE_RULE Pack& operator[](int /*slot*/) { return word; }
-  };
+  static constexpr bool kOneWord = kWords == 1;
 
  public:
   using Word = Pack;
   using Int = Pack;
   using Count = Pack;
-  using Plane = std::conditional_t<kOneWord, Register, PackArray>;
+  using Plane = std::conditional_t<kWords == kAnyWords, PackArray, std::array<Pack, kWords>>;
   static constexpr bool kStreams = false;
   static constexpr bool kDropsAtEnds = false;
 
@@ -53,7 +53,7 @@ class LaneBoard {
       : batch_(batch), rooms_(rooms), workspace_(workspace) {}
 
   [[nodiscard]] VACATE_RULE Plane plane(int k) const {
-    if constexpr (kOneWord) {
+    if constexpr (kWords != kAnyWords) {
       return {};
     } else {
       return {workspace_ + i64{k} * words()};
@@ -61,9 +61,11 @@ class LaneBoard {
   }
   template <class Visit>
   VACATE_RULE void each(Visit visit) const {
-    for (int i = 0; i < words(); ++i) visit(i);
+    each_before(words(), visit);
   }
-  [[nodiscard]] VACATE_RULE Pack own(int i) const { return rules::cells_of_word(batch_, i); }
+  [[nodiscard]] VACATE_RULE Pack own(int i) const {
+    return i + 1 == words() ? batch_.last_word : ~u64{0};
+  }
   [[nodiscard]] static VACATE_RULE Pack block(int i) { return static_cast<u64>(i); }
   static VACATE_RULE Pack sum(const Pack& count) { return count; }
   static VACATE_RULE bool any(const Pack& flag) { return any_lane(flag); }
@@ -136,13 +138,13 @@ class LaneBoard {
     Pack turned = rotate(source(0), heading.bits);
     Pack joined = turned & upper;
     const int last = words() - 1;
-    for (int i = 0; i < last; ++i) {
+    each_before(last, [&](int i) {
       Pack next_turned = rotate(source(i + 1), heading.bits);
       Pack next_joined = choose(upper, next_turned, turned);
       sink(i, choose(heading.backward, next_joined, joined));
       turned = next_turned;
       joined = next_joined;
-    }
+    });
     sink(last, choose(heading.backward, turned & ~upper, joined));
   }
   template <class Source, class Sink>
@@ -157,7 +159,17 @@ class LaneBoard {
   }
 
  private:
-  [[nodiscard]] VACATE_RULE int words() const { return kOneWord ? 1 : words_; }
+  [[nodiscard]] VACATE_RULE int words() const { return kWords == kAnyWords ? words_ : kWords; }
+  template <class Visit>
+  static VACATE_RULE void each_before(int end, Visit visit) {
+    if constexpr (kWords == kAnyWords) {
+      for (int i = 0; i < end; ++i) visit(i);
+    } else {
+      [&]<int... kSlot>(std::integer_sequence<int, kSlot...>) {
+        ((kSlot < end ? visit(kSlot) : void()), ...);
+      }(std::make_integer_sequence<int, kWords>{});
+    }
+  }
   [[nodiscard]] VACATE_RULE bool pooled() const {
     return !Rooms::kOnePlan && batch_.plans.count > 1;
   }

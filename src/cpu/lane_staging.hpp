@@ -29,6 +29,41 @@ VACATE_RULE void transpose(Square& rows) {
   if constexpr (2 * kSpan < kVectorWords) transpose<2 * kSpan>(rows);
 }
 
+/// Element l of register r of the result is element kFrom(r, l) of the registers laid end to end.
+template <auto kFrom, std::size_t kCount>
+VACATE_RULE std::array<Words, kCount> regroup(const std::array<Words, kCount>& in) {
+  auto merge = []<int kOut, int kIn, int... kLane>(Words so_far, Words next,
+                                                   std::integer_sequence<int, kLane...>) {
+    constexpr auto kSource = [](int lane) {
+      const int from = kFrom(kOut, lane);
+      if (from / kVectorWords == kIn) return kVectorWords + from % kVectorWords;
+      return kIn == 1 ? from % kVectorWords : lane;
+    };
+    return __builtin_shufflevector(so_far, next, kSource(kLane)...);
+  };
+  auto gather = [&]<int kOut, int... kIn>(std::integer_sequence<int, kIn...>) {
+    Words out = in[0];
+    ((out = merge.template operator()<kOut, kIn + 1>(
+          out, in[kIn + 1], std::make_integer_sequence<int, kVectorWords>{})),
+     ...);
+    return out;
+  };
+  return [&]<int... kOut>(std::integer_sequence<int, kOut...>) {
+    return std::array{
+        gather.template operator()<kOut>(std::make_integer_sequence<int, kCount - 1>{})...};
+  }(std::make_integer_sequence<int, kCount>{});
+}
+
+template <int kWords>
+constexpr int word_of_room(int word, int lane) {
+  return lane * kWords + word;
+}
+template <int kWords>
+constexpr int lane_of_word(int part, int element) {
+  const int at = part * kVectorWords + element;
+  return at % kWords * kVectorWords + at / kWords;
+}
+
 class LaneStaging {
  public:
   enum Use : u8 { kIn = 1, kOut = 2, kInOut = 3 };
@@ -56,7 +91,47 @@ class LaneStaging {
     if (words_ > 1) outs_[0].copy = std::exchange(copy, nullptr);
   }
 
-  template <class Rooms>
+  /// Consecutive rooms of a few words take fewer shuffles than whole squares would.
+  template <int kWords, class Rooms>
+    requires(kWords > 1)
+  VACATE_RULE void bring_in(const Rooms rooms) const {
+    for (int k = 0; k < in_count_; ++k) {
+      Plane plane = ins_[k];
+      each_square(1, [&](int first_lane, int /*word*/) {
+        std::array<Words, kWords> parts;  // NOLINT(*-member-init)
+        VACATE_UNROLL
+        for (int part = 0; part < kWords; ++part) {
+          parts[part] = read<Words>(plane.real + rooms[first_lane] * kWords + part * kVectorWords);
+        }
+        parts = regroup<word_of_room<kWords>>(parts);
+        VACATE_UNROLL
+        for (int word = 0; word < kWords; ++word) write(half(plane, word, first_lane), parts[word]);
+      });
+    }
+  }
+
+  template <int kWords, class Rooms>
+    requires(kWords > 1)
+  VACATE_RULE void send_out(const Rooms rooms) const {
+    for (int k = 0; k < out_count_; ++k) {
+      Plane plane = outs_[k];
+      each_square(1, [&](int first_lane, int /*word*/) {
+        std::array<Words, kWords> parts;  // NOLINT(*-member-init)
+        VACATE_UNROLL
+        for (int word = 0; word < kWords; ++word)
+          parts[word] = read<Words>(half(plane, word, first_lane));
+        parts = regroup<lane_of_word<kWords>>(parts);
+        VACATE_UNROLL
+        for (int part = 0; part < kWords; ++part) {
+          const i64 at = rooms[first_lane] * kWords + part * kVectorWords;
+          write(plane.real + at, parts[part]);
+          if (plane.copy != nullptr) write(plane.copy + at, parts[part]);
+        }
+      });
+    }
+  }
+
+  template <int kWords, class Rooms>
   [[gnu::noinline, gnu::flatten]] void bring_in(const Rooms rooms) const {
     const int words = words_;
     for (int k = 0; k < in_count_; ++k) {
@@ -76,7 +151,7 @@ class LaneStaging {
     }
   }
 
-  template <class Rooms>
+  template <int kWords, class Rooms>
   [[gnu::noinline, gnu::flatten]] void send_out(const Rooms rooms) const {
     const int words = words_;
     for (int k = 0; k < out_count_; ++k) {

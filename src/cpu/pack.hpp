@@ -72,6 +72,7 @@ VACATE_RULE Pack operator!(const Pack& x) { return ~x; }
 VACATE_RULE Pack choose(const Pack& flag, const Pack& yes, const Pack& no) {
   return (flag & yes) | (~flag & no);
 }
+VACATE_RULE Pack when(bool flag, const Pack& value) { return value & (u64{0} - u64{flag}); }
 /// Bit l says whether the flag is set in lane l.
 VACATE_RULE u32 lanes_set(const Pack& flag) {
   return sign_bits(flag.a) | sign_bits(flag.b) << kVectorWords;

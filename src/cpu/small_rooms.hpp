@@ -90,25 +90,32 @@ class SmallRooms final : public Chunk {
     });
   }
 
-  template <class Rooms, class Visit>
+  template <int kWords = kOneWord ? 1 : kAnyWords, class Rooms, class Visit>
   void on_board(const Batch& staged, const LaneStaging& staging, Rooms rooms, Visit visit) const {
-    if constexpr (!kOneWord) staging.bring_in(rooms);
-    LaneBoard<kOneWord, Rooms> board(staged, rooms, workspace());
+    if constexpr (!kOneWord) staging.bring_in<kWords>(rooms);
+    LaneBoard<kWords, Rooms> board(staged, rooms, workspace());
     visit(board);
-    if constexpr (!kOneWord) staging.send_out(rooms);
+    if constexpr (!kOneWord) staging.send_out<kWords>(rooms);
   }
 
   /// `kHot` is worth a copy of the code for whole Packs of rooms with one plan.
   template <bool kHot, class Visit>
   void each_board(const Batch& staged, const LaneStaging& staging, Visit visit) const {
     i64 room = first();
-    auto whole_packs = [&]<bool kOnePlan> {
+    auto whole_packs = [&]<bool kOnePlan, int kWords = kOneWord ? 1 : kAnyWords> {
       for (; room + kLanes <= last(); room += kLanes) {
-        on_board(staged, staging, RoomRun<kOnePlan>{room}, visit);
+        on_board<kWords>(staged, staging, RoomRun<kOnePlan>{room}, visit);
       }
     };
     if constexpr (kHot) {
-      if (staged.plans.count == 1) whole_packs.template operator()<true>();
+      if (staged.plans.count == 1) {
+        if constexpr (!kOneWord && kVectorWords > 2) {
+          if (staged.words == 2) whole_packs.template operator()<true, 2>();
+          if (staged.words == 3) whole_packs.template operator()<true, 3>();
+          if (staged.words == 4) whole_packs.template operator()<true, 4>();
+        }
+        whole_packs.template operator()<true>();
+      }
     }
     if constexpr (kOneWord) whole_packs.template operator()<false>();
     for (; room < last(); room += kLanes) {

@@ -93,6 +93,26 @@ class SpanBoard : public rules::OneRoom {
   Span span_;
 };
 
+/// A shift of a band's bits, taken apart. It is worked out once for all the rooms of a call.
+struct BandShift {
+  Slide slide{0, 0};
+  Words odd{};    ///< whether the two registers of a Pack come from different slots
+  int slots = 0;  ///< negative towards the room's start
+};
+using BandShifts = std::array<BandShift, kDirections.size()>;
+
+VACATE_RULE BandShifts band_shifts(const rules::Batch& batch) {
+  BandShifts shifts;
+  for (u32 direction = 0; direction < batch.neighbours; ++direction) {
+    const int offset = batch.offsets[direction];
+    const int words = offset >> 6;
+    shifts[direction] = {Slide(words & (kVectorWords - 1), offset & 63),
+                         Words{} - static_cast<u64>((words & kVectorWords) != 0),
+                         words >> std::countr_zero(u32{kLanes})};
+  }
+  return shifts;
+}
+
 /// One band of a room, for the rules that shift. A shift rotates the band, so every load is aligned
 /// and no branch depends on the direction. Bits go round only into a halo: at the room's own ends
 /// the rules shift none out, and a band that reaches one has a second, empty halo at its other end.
@@ -102,23 +122,21 @@ class BandBoard : public SpanBoard {
 
   /// `bands.halo` must be at least what a shift reaches, unless there is one band.
   VACATE_RULE BandBoard(const rules::Batch& batch, i64 index, const Bands& bands, u32 band,
-                        Pack* workspace)
-      : SpanBoard(batch, index, span_of(batch, bands, band), workspace) {}
+                        const BandShifts& shifts, Pack* workspace)
+      : SpanBoard(batch, index, span_of(batch, bands, band), workspace), shifts_(shifts.data()) {}
 
-  [[nodiscard]] VACATE_RULE int heading(u32 direction) const { return batch().offsets[direction]; }
+  static VACATE_RULE u32 heading(u32 direction) { return direction; }
 
   template <class Source, class Sink>
-  VACATE_RULE void shift(int offset, Source source, Sink sink) const {
+  VACATE_RULE void shift(u32 direction, Source source, Sink sink) const {
     const int count = slots();
-    const int words = offset >> 6;
-    Slide slide(words & (kVectorWords - 1), offset & 63);
+    Slide slide = shifts_[direction].slide;
+    Words odd = shifts_[direction].odd;
     // A shift is at most a row and a cell, which is less than twice the band.
-    int to = words >> std::countr_zero(u32{kLanes});
+    int to = shifts_[direction].slots;
     to += count & (to >> 31);
     to += count & (to >> 31);
     to -= to >= count ? count : 0;
-    // A shift by an odd number of registers takes the two of a Pack from different slots.
-    const Words odd = Words{} - static_cast<u64>((words & kVectorWords) != 0);
     auto either = [&](Words yes, Words no) { return (odd & yes) | (~odd & no); };
     Pack last = source(count - 1);
     Words carried = last.b;
@@ -134,8 +152,8 @@ class BandBoard : public SpanBoard {
     }
   }
   template <class Source, class Sink>
-  VACATE_RULE void shift_back(int offset, Source source, Sink sink) const {
-    shift(-offset, source, sink);
+  VACATE_RULE void shift_back(u32 direction, Source source, Sink sink) const {
+    shift(direction ^ 2U, source, sink);  // in `kDirections`, opposites are two apart
   }
 
  private:
@@ -156,6 +174,8 @@ class BandBoard : public SpanBoard {
             first,
             last};
   }
+
+  const BandShift* shifts_;
 };
 
 /// A thread's share of a room, for the rules that count over all of it.

@@ -74,19 +74,21 @@ class Step {
     auto turn = [&](u32 remaining) {
       Count direction = order.next(remaining);
       auto heading = board_.heading(direction);
+      // Neither shift needs the other's result, so they overlap.
       board_.shift(
           heading, [&](int i) { return waiting_[i] & may_move(direction, i); },
-          [&](int i, const Word& faced) {
-            entered_[i] = faced & open_[i];
-            open_[i] = open_[i] & ~faced;
-          });
+          [&](int i, const Word& faced) { spare_[i] = open_[i] & ~faced; });
       board_.shift_back(
-          heading, [&](int i) { return entered_[i]; },
-          [&](int i, const Word& movers) {
+          heading, [&](int i) { return open_[i]; },
+          [&](int i, const Word& facing_open) {
+            Word movers = waiting_[i] & may_move(direction, i) & facing_open;
             waiting_[i] = waiting_[i] & ~movers;
             if (traces_moves() && !directions()) note_direction(direction, movers, i);
           });
       if (directions() && call_.traces) note_leavers(heading);
+      Plane before = open_;
+      open_ = spare_;
+      spare_ = before;
     };
     if constexpr (kPlain) {
       VACATE_UNROLL
@@ -102,7 +104,8 @@ class Step {
       Word free = board_.plan(kExits, i) | (board_.plan(kFloor, i) & ~waiting_[i]);
       if (fire()) free = free & ~board_.load(batch_.state + batch_.plane_size, i);
       Word selected = directions() ? when(live(), free) : selection(i);
-      offered_[i] = open_[i] = selected & free;
+      offered_[i] = selected & free;
+      open_[i] = selected & free;
       outcome_.blocked = outcome_.blocked + popcount(selected & ~free & board_.own(i));
       if constexpr (!kPlain) {
         leavers_[i] = {};
@@ -147,8 +150,8 @@ class Step {
     Plane& flames = open_;
     Plane& smoke = offered_;
     const i64 size = batch_.plane_size;
-    spread(board_, batch_, progress_.clock, live(), Purpose::fire, flames, entered_);
-    spread(board_, batch_, progress_.clock, live(), Purpose::smoke, smoke, entered_);
+    spread(board_, batch_, progress_.clock, live(), Purpose::fire, flames, spare_);
+    spread(board_, batch_, progress_.clock, live(), Purpose::smoke, smoke, spare_);
     board_.each([&](int i) {
       Word died = waiting_[i] & flames[i] & board_.own(i);
       waiting_[i] = waiting_[i] & ~died;
@@ -180,7 +183,7 @@ class Step {
   template <class Heading>
   VACATE_RULE void note_leavers(const Heading& heading) {
     board_.shift_back(
-        heading, [&](int i) { return entered_[i] & board_.plan(kExits, i); },
+        heading, [&](int i) { return open_[i] & ~spare_[i] & board_.plan(kExits, i); },
         [&](int i, const Word& movers) { leavers_[i] = leavers_[i] | movers; });
   }
 
@@ -209,7 +212,7 @@ class Step {
   Plane waiting_ = board_.plane(0);  ///< people who have not moved yet
   Plane open_ = board_.plane(1);     ///< selected cells that can still take someone
   Plane offered_ = board_.plane(2);  ///< `open_` before the first move
-  Plane entered_ = board_.plane(3);  ///< cells taken in this turn
+  Plane spare_ = board_.plane(3);    ///< `open_` after this turn
   Plane leavers_ = board_.plane(4);  ///< where those stood who stepped on an exit
   /// With `directions` each person's wish; else the way that each has moved.
   std::array<Plane, kCodePlanes> code_{board_.plane(5), board_.plane(6), board_.plane(7),
