@@ -3,6 +3,7 @@ project(vacate VERSION 0.1.0 LANGUAGES CXX)
 
 option(VACATE_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(VACATE_TORCH "Build vacate::torch and the trainer" ON)
+option(VACATE_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(VACATE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -25,7 +26,8 @@ endif()
 # Everything that needs no LibTorch. Each directory adds its own sources.
 add_library(vacate_core STATIC)
 add_library(vacate::core ALIAS vacate_core)
-target_include_directories(vacate_core PUBLIC include PRIVATE src)
+target_include_directories(vacate_core
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(vacate_core PUBLIC cxx_std_20)
 target_link_libraries(vacate_core PRIVATE fmt::fmt)
 
@@ -40,6 +42,12 @@ if(VACATE_TORCH)
   add_subdirectory(src/learn)
 endif()
 add_subdirectory(src/cli)
+if(VACATE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(VACATE_TESTS)
   enable_testing()

@@ -79,6 +79,7 @@ struct RoomOptions {
 };
 
 /// Loads or generates the plans and resolves the device. The caller sets the number of rooms.
-RoomsConfig make_config(const RoomOptions& options);
+/// `plans`, if there are any, stand in for `options.room`.
+RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans = {});
 
 }  // namespace vacate

@@ -168,7 +168,7 @@ Simd parse_simd(std::string_view name) {
 
 }  // namespace
 
-RoomsConfig make_config(const RoomOptions& options) {
+RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
   RoomsConfig config;
   config.people = options.people;
   config.density = options.density;
@@ -186,7 +186,7 @@ RoomsConfig make_config(const RoomOptions& options) {
   config.threads = options.threads;
   config.simd = parse_simd(options.simd);
 
-  config.plans = Pool(options).gather();
+  config.plans = plans.empty() ? Pool(options).gather() : std::move(plans);
   for (Plan& plan : config.plans) {
     try {
       plan = close_exits(add_exits(plan, options.exits), options.closed_exits);

@@ -1,0 +1,40 @@
+# `cmake --install` gives the programs and the CMake package; the component `wheel` is pip's.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(programs vacate)
+set(libraries core)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/vacate)
+if(VACATE_TORCH)
+  list(APPEND programs vacate-torch)
+  list(APPEND libraries torch)
+  install(FILES cmake/libtorch.cmake DESTINATION ${package_folder})
+endif()
+
+install(TARGETS ${programs})
+install(TARGETS ${programs} DESTINATION vacate/bin COMPONENT wheel EXCLUDE_FROM_ALL)
+install(DIRECTORY include/vacate TYPE INCLUDE)
+
+set(installed_links "")
+foreach(library ${libraries})
+  # nlohmann/json is all headers, so a user of the installed libraries needs none of it.
+  get_target_property(links vacate_${library} INTERFACE_LINK_LIBRARIES)
+  list(FILTER links EXCLUDE REGEX nlohmann_json)
+  list(APPEND installed_links ${links})
+  set_target_properties(vacate_${library} PROPERTIES
+    INTERFACE_LINK_LIBRARIES "${links}" EXPORT_NAME ${library})
+  install(TARGETS vacate_${library} EXPORT vacate-targets
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endforeach()
+if(NOT fmt_FOUND)
+  set_target_properties(fmt PROPERTIES PUBLIC_HEADER "" OUTPUT_NAME vacate_fmt)
+  install(TARGETS fmt EXPORT vacate-targets)
+endif()
+string(REGEX MATCH "CUDA::" links_cuda "${installed_links}")
+
+install(EXPORT vacate-targets NAMESPACE vacate:: DESTINATION ${package_folder})
+configure_package_config_file(cmake/vacate-config.cmake.in vacate-config.cmake
+                              INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(vacate-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/vacate-config.cmake
+              ${PROJECT_BINARY_DIR}/vacate-config-version.cmake DESTINATION ${package_folder})

@@ -1,0 +1,29 @@
+// A part of the extension module is one file in python/native/, which the build finds by itself:
+//
+//   const Bindings kCount([](nb::module_& module) {
+//     module.def("count", &count, "Counts the plans.");
+//   });
+//
+// The files are compiled as one, so their names share a namespace. python/vacate/__init__.py
+// lists what is public.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <vector>
+
+namespace vacate::python {
+
+namespace nb = nanobind;
+
+struct Bindings {
+  using Bind = void (*)(nb::module_&);
+  explicit Bindings(Bind bind) { all().push_back(bind); }
+
+  static std::vector<Bind>& all() {
+    static std::vector<Bind> list;
+    return list;
+  }
+};
+
+}  // namespace vacate::python

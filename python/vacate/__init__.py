@@ -1,0 +1,40 @@
+"""Steps evacuation rooms by the thousand. Importing it registers `vacate/Room-v0`."""
+
+import gymnasium
+
+from vacate._core import (
+    Actor,
+    DeviceError,
+    InputError,
+    Plan,
+    Policy,
+    Rooms,
+    Step,
+    evaluate,
+    film,
+    plans,
+    version,
+)
+from vacate.envs import RoomEnv, RoomVectorEnv
+
+__all__ = [
+    "Actor",
+    "DeviceError",
+    "InputError",
+    "Plan",
+    "Policy",
+    "RoomEnv",
+    "RoomVectorEnv",
+    "Rooms",
+    "Step",
+    "evaluate",
+    "film",
+    "plans",
+]
+__version__ = version
+
+gymnasium.register(
+    "vacate/Room-v0",
+    entry_point="vacate.envs:RoomEnv",
+    vector_entry_point="vacate.envs:RoomVectorEnv",
+)
