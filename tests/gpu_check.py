@@ -24,7 +24,7 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 PROGRAMS = ["vacate", "vacate-torch", "rooms_test", "graph_test", "learn_tests"]
 # Every machine has its own of these; PyTorch's come with PyTorch.
 SYSTEM_LIBRARIES = re.compile(r"/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|gomp)\.so|/site-packages/")
-GROUPS = ["parity", "sanitizer", "graph", "steps", "training"]
+GROUPS = ["parity", "sanitizer", "graph", "steps", "training", "agents", "ranks"]
 
 
 @dataclass
@@ -65,6 +65,23 @@ def checks(runs: Path) -> Iterator[Check]:
         yield Check("training", words, vacate(f"{words} --out {runs}/{number}"), results)
     on_cpu = ["vacate", "eval", "--policy", f"{runs}/0", "--device", "cpu", "--json"]
     yield Check("training", "that policy on the CPU", on_cpu, results[1:])
+
+    for number, agent in enumerate(["iql", "dqn", "dqn --preset paper"]):
+        words = f"train --agent {agent} --minutes 0.05 --episodes 100"
+        yield Check("agents", words, vacate(f"{words} --out {runs}/agent{number}"), results)
+
+    # Even one rank sums its gradients through NCCL, inside the graph.
+    torchrun = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=gpu",
+        "--no-python",
+    ]
+    first = vacate(f"train --updates 1000 --out {runs}/ranks")
+    yield Check("ranks", "NCCL on every GPU", torchrun + first, ["ranks", *results])
+    further = vacate(f"train --updates 1200 --out {runs}/ranks --resume")
+    yield Check("ranks", "that run resumed by one process", further, ["ranks", *results])
 
 
 def environment(programs: Path) -> dict[str, str]:

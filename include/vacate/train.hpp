@@ -1,26 +1,33 @@
-// Training with the built-in networks. Link vacate::torch; this header needs no LibTorch. For a
-// network or a loss of your own, see torch/trainer.hpp.
+// Training with the built-in networks. Link vacate::torch; this header needs no LibTorch. For
+// another agent, checkpoints or several processes see trainer.hpp, and for a network or a loss of
+// your own, torch/trainer.hpp.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 
+#include "vacate/phases.hpp"
 #include "vacate/policy.hpp"
 #include "vacate/train_options.hpp"
 #include "vacate/weights.hpp"
 
 namespace vacate {
 
-/// Where a run stands.
+/// Where a run stands, over all its ranks.
 struct Metrics {
   std::int64_t updates = 0;
   std::int64_t transitions = 0;  ///< steps of one room
   double seconds = 0;
-  double transitions_per_s = 0;  ///< since the first few updates, which tune and capture kernels
-  double progress = 0;           ///< the share of `updates` or `minutes` used, whichever is larger
-  double rate = 0;               ///< the learning rate
-  double loss = 0;               ///< the mean since the previous report
-  Statistics episodes;           ///< those that ended since then, exploration included
+  double transitions_per_s = 0;   ///< since the first few updates, which tune and capture kernels
+  double progress = 0;            ///< the largest share used of any limit on the run
+  double rate = 0;                ///< the learning rate
+  double loss = 0;                ///< the mean since the previous report
+  Statistics episodes;            ///< those that ended since then, exploration included
+  std::int64_t all_episodes = 0;  ///< those that ended since the run began
+  /// The seconds since the previous report, by phase. On a GPU they are split as the last update
+  /// was.
+  std::array<double, kPhases.size()> phases{};
 };
 
 using OnMetrics = std::function<void(const Metrics&)>;

@@ -1,10 +1,11 @@
-// A network's weights on the host, and their safetensors file. Link vacate::torch.
+// Tensors on the host, and their safetensors files. Link vacate::torch.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace vacate {
@@ -24,5 +25,22 @@ void write_safetensors(const std::filesystem::path& file, const Weights& weights
 /// Reads float32 tensors, and checks the CRC-32 that `write_safetensors` leaves in the metadata if
 /// it is there. A damaged file is an InputError.
 Weights read_safetensors(const std::filesystem::path& file);
+
+struct StoredTensor {
+  std::string type;  ///< as safetensors names it: F32, I64, U8, BOOL, ...
+  std::vector<std::int64_t> shape;
+  std::string bytes;  ///< row-major
+
+  bool operator==(const StoredTensor&) const = default;
+};
+
+using StoredTensors = std::map<std::string, StoredTensor>;
+
+/// The bytes of a safetensors file.
+std::string encode_safetensors(const StoredTensors& tensors);
+/// Damage is an InputError whose message is the cause alone.
+StoredTensors decode_safetensors(std::string_view bytes);
+/// The same, from a file.
+StoredTensors read_stored_tensors(const std::filesystem::path& file);
 
 }  // namespace vacate

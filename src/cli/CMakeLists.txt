@@ -6,7 +6,6 @@ set_source_files_properties(frame/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Each file here is a command. They register themselves, so they are linked as objects.
 file(GLOB commands CONFIGURE_DEPENDS *.cpp)
-list(FILTER commands EXCLUDE REGEX "/train\\.cpp$")
 add_library(vacate_commands OBJECT ${commands} frame/registry.cpp scale/point.cpp)
 target_link_libraries(vacate_commands PUBLIC vacate_cli_frame)
 
@@ -15,7 +14,7 @@ target_link_libraries(vacate PRIVATE vacate_commands)
 
 if(VACATE_TORCH)
   # The commands that need LibTorch.
-  file(GLOB learning CONFIGURE_DEPENDS train.cpp learn/*.cpp)
+  file(GLOB learning CONFIGURE_DEPENDS learn/*.cpp)
   add_executable(vacate-torch ${learning} libtorch/linked.cpp)
   target_link_libraries(vacate-torch PRIVATE vacate_commands vacate::torch)
 endif()

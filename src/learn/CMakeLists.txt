@@ -10,6 +10,16 @@ target_link_libraries(vacate_torch
   PUBLIC vacate::core vacate::libtorch
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+# See gloo_names.hpp.
+foreach(header algorithm common/error context rendezvous/store transport/device)
+  file(CONFIGURE OUTPUT empty/gloo/${header}.h CONTENT "")
+endforeach()
+set_source_files_properties(ranks.cpp PROPERTIES
+  COMPILE_DEFINITIONS "USE_DISTRIBUTED;USE_C10D_GLOO"
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/empty)
+# These only direct work that is done elsewhere, and would take long to optimise.
+set_source_files_properties(ranks.cpp run_folder.cpp safetensors.cpp PROPERTIES COMPILE_OPTIONS -Og)
+
 if(VACATE_CUDA)
   find_package(CUDAToolkit QUIET)
 endif()
@@ -18,4 +28,10 @@ if(VACATE_CUDA AND CUDAToolkit_FOUND AND EXISTS ${torch}/lib/libtorch_cuda.so)
   # torch_cuda registers its kernels when it is loaded, so it is needed even if no symbol is.
   target_link_libraries(vacate_torch PRIVATE CUDA::cudart_static
     -Wl,--push-state,--no-as-needed,-ltorch_cuda,--pop-state -lc10_cuda)
+  # The header of the very NCCL that the wheel was built with, which is installed beside it.
+  cmake_path(GET torch PARENT_PATH packages)
+  if(EXISTS ${packages}/nvidia/nccl/include/nccl.h)
+    target_include_directories(vacate_torch SYSTEM PRIVATE ${packages}/nvidia/nccl/include)
+    set_property(SOURCE ranks.cpp APPEND PROPERTY COMPILE_DEFINITIONS USE_C10D_NCCL)
+  endif()
 endif()

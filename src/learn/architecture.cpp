@@ -15,8 +15,8 @@ namespace {
 constexpr std::int64_t kMostParameters = std::int64_t{1} << 28;
 constexpr double kGiB = 1 << 30;
 
-Architecture layers_of(const TrainOptions& options, std::int64_t planes, std::int64_t cells) {
-  const std::int64_t outputs = outputs_of(options);
+Architecture layers_of(const TrainOptions& options, std::int64_t planes, std::int64_t cells,
+                       std::int64_t outputs) {
   if (options.network == "paper") {
     return {
         .convolutions = {{planes, 280, 5}, {280, 144, 3}, {144, 64, 3}, {64, 64, 3}, {64, 32, 3}},
@@ -69,8 +69,9 @@ std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t
 
 }  // namespace
 
-Architecture architecture_for(const Rooms& rooms, const TrainOptions& options) {
-  Architecture architecture = layers_of(options, rooms.planes(), rooms.cells());
+Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
+                              std::int64_t outputs) {
+  Architecture architecture = layers_of(options, rooms.planes(), rooms.cells(), outputs);
   const Size size = size_of(architecture, rooms.cells());
   if (size.parameters > kMostParameters) {
     throw InputError(fmt::format(
@@ -102,7 +103,8 @@ TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
   RoomsConfig one = config;
   one.rooms = 1;
   const Rooms room(one);
-  const learn::Size size = learn::size_of(learn::architecture_for(room, sized), room.cells());
+  const learn::Size size =
+      learn::size_of(learn::architecture_for(room, sized, learn::outputs_of(sized)), room.cells());
 
   // Every layer's output is kept for the gradient, beside the passes without one; the transition
   // and the loss take a few dozen values per cell.

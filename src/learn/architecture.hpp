@@ -29,6 +29,7 @@ inline std::int64_t outputs_of(const TrainOptions& options) {
 
 /// `options` has its defaults. A network that is too large for the room, or that the device could
 /// not run on one room, is an InputError.
-Architecture architecture_for(const Rooms& rooms, const TrainOptions& options);
+Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
+                              std::int64_t outputs);
 
 }  // namespace vacate::learn

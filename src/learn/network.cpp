@@ -169,8 +169,12 @@ void Network::load(const Weights& weights) const {
 }
 
 Network make_network(const Rooms& rooms, const TrainOptions& options) {
+  return make_network(rooms, options, learn::outputs_of(options));
+}
+
+Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs) {
   const TrainOptions full = with_defaults(options, rooms.device());
-  return std::make_shared<Layers>(learn::architecture_for(rooms, full), full.fuse);
+  return std::make_shared<Layers>(learn::architecture_for(rooms, full, outputs), full.fuse);
 }
 
 Policy greedy_policy(Network network, Credit credit) {

@@ -3,9 +3,10 @@
 
 #include <torch/nn/module.h>
 
-#include <vector>
+#include <map>
+#include <string>
 
-#include "vacate/train.hpp"
+#include "vacate/train_options.hpp"
 
 namespace vacate::learn {
 
@@ -53,15 +54,25 @@ class Optimizer {
   /// `rate` is one float32 on the parameters' device.
   void step(const FlatParameters& parameters, const at::Tensor& rate) {
     const at::Tensor& gradients = parameters.gradients;
+    steps_.add_(1);
     if (adam_) {
-      steps_.add_(1);
       at::_fused_adam_({parameters.values}, {gradients}, {mean_}, {squares_}, {}, {steps_}, rate,
                        beta1_, beta2_, /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false,
                        /*maximize=*/false);
+    } else if (rate.is_cpu()) {
+      at::_fused_adagrad_({parameters.values}, {gradients}, {squares_}, {steps_}, rate,
+                          /*lr_decay=*/0, /*weight_decay=*/0, /*eps=*/1e-10, /*maximize=*/false);
     } else {
       squares_.addcmul_(gradients, gradients);
       parameters.values.addcdiv_(gradients * rate, squares_.sqrt().add_(1e-10), -1);
     }
+  }
+
+  /// What lasts from one step to the next.
+  [[nodiscard]] std::map<std::string, at::Tensor> memory() const {
+    std::map<std::string, at::Tensor> all{{"steps", steps_}, {"squares", squares_}};
+    if (adam_) all["mean"] = mean_;
+    return all;
   }
 
  private:

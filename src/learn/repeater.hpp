@@ -24,7 +24,8 @@ inline std::function<void()> capture([[maybe_unused]] const std::function<void()
   // The graph has a memory pool of its own, and cannot reuse what the eager calls left cached.
   c10::cuda::CUDACachingAllocator::emptyCache();
   auto graph = std::make_shared<at::cuda::CUDAGraph>();
-  graph->capture_begin();
+  // NCCL's watchdog thread queries events meanwhile, which the global mode forbids.
+  graph->capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
   try {
     body();
   } catch (const std::exception& error) {

@@ -1,5 +1,3 @@
-#include "vacate/torch/trainer.hpp"
-
 #include <ATen/Parallel.h>
 #include <fmt/core.h>
 
@@ -9,15 +7,17 @@
 #include <limits>
 #include <utility>
 
+#include "agent.hpp"
+#include "checkpoint.hpp"
 #include "optimizer.hpp"
+#include "phase_clock.hpp"
 #include "repeater.hpp"
 #include "vacate/error.hpp"
-#include "vacate/torch/rooms.hpp"
 
 namespace vacate {
 namespace {
 
-constexpr double kSecondsPerReport = 0.25;
+constexpr double kSecondsPerRound = 0.25;
 /// Exploration falls in stages, because each change makes a GPU capture its graph again.
 constexpr std::int64_t kUpdatesPerStage = 200;
 static_assert(Trainer::kWarmUpdates > learn::Repeater::kEagerCalls, "the capture is not timed");
@@ -31,11 +31,13 @@ void check_trainable(const Rooms& rooms) {
   }
 }
 
+at::Generator generator_of(at::Device device) {
+  return at::globalContext().defaultGenerator(device);
+}
+
 void prepare_libtorch(const Rooms& rooms) {
   for (const at::Device device : {at::Device(at::kCPU), torch_device(rooms.device())}) {
-    at::Generator generator = at::globalContext().defaultGenerator(device);
-    const std::lock_guard lock(generator.mutex());
-    generator.set_current_seed(rooms.config().seed);
+    generator_of(device).set_current_seed(rooms.config().seed);
   }
   if (rooms.device().is_cuda()) {
     at::globalContext().setBenchmarkCuDNN(true);
@@ -44,216 +46,383 @@ void prepare_libtorch(const Rooms& rooms) {
   }
 }
 
-Transition empty_transition(const Rooms& rooms, at::ScalarType precision) {
-  const auto empty = [&](at::IntArrayRef shape, at::ScalarType type) {
-    return at::empty(shape, at::dtype(type).device(torch_device(rooms.device())));
-  };
-  const std::array per_cell{rooms.size(), rooms.cells()};
-  return {.before = empty_observation(rooms, precision, at::MemoryFormat::ChannelsLast),
-          .after = empty_observation(rooms, precision, at::MemoryFormat::ChannelsLast),
-          .reward = empty(rooms.size(), at::kFloat),
-          .terminated = empty(rooms.size(), at::kBool),
-          .truncated = empty(rooms.size(), at::kBool),
-          .cell_rewards = empty(per_cell, at::kFloat),
-          .selected = empty(per_cell, at::kBool),
-          .moves = empty(per_cell, at::kByte)};
+Slice slice_of(const Rooms& rooms, const Ranks& ranks) {
+  const std::vector<std::int64_t> sizes = ranks.exchange(rooms.size());
+  return {std::reduce(sizes.begin(), sizes.begin() + ranks.rank()), rooms.size(),
+          std::reduce(sizes.begin(), sizes.end())};
 }
 
-Forward without_gradient(const Network& network, std::int64_t outputs) {
-  return [network, outputs](const at::Tensor& observation) {
-    const at::NoGradGuard guard;
+Forward forward(const Network& network, std::int64_t outputs, bool gradient) {
+  return [=](const at::Tensor& observation) {
+    const at::AutoGradMode mode(gradient);
     return network(observation, outputs);
   };
+}
+
+/// Its name in safetensors.
+std::string type_name(const at::Tensor& tensor) {
+  const at::ScalarType type = tensor.scalar_type();
+  if (type == at::kBool) return "BOOL";
+  const char* kind = type == at::kBFloat16        ? "BF"
+                     : tensor.is_floating_point() ? "F"
+                     : tensor.is_signed()         ? "I"
+                                                  : "U";
+  return c10::str(kind, 8 * tensor.element_size());
+}
+
+Statistics& operator+=(Statistics& sum, const Statistics& more) {
+  sum.episodes += more.episodes;
+  sum.cleared += more.cleared;
+  sum.steps += more.steps;
+  sum.person_steps += more.person_steps;
+  sum.evacuated += more.evacuated;
+  sum.casualties += more.casualties;
+  sum.reward += more.reward;
+  return sum;
 }
 
 }  // namespace
 
 class Trainer::Loop {
  public:
-  Loop(Rooms& rooms, TrainOptions options, const std::function<Network()>& make, Credit credit)
-      : rooms_(rooms),
+  Loop(Rooms& rooms, TrainOptions options, std::optional<std::int64_t> most_episodes,
+       learn::Design design, Ranks ranks)
+      : ranks_(std::move(ranks)),
+        rooms_(rooms),
         options_(std::move(options)),
-        credit_(std::move(credit)),
-        online_(make()),
-        target_(make()) {
+        most_episodes_(most_episodes),
+        design_(std::move(design)) {
     if (&online_.module() == &target_.module()) {
       throw InputError("the online and target networks are one module; make a new one each time");
     }
     if (online_parameters_.values.numel() == 0) {
       throw InputError("the network has no parameters; register its layers with register_module");
     }
+    // All ranks start from the first one's weights.
+    if (ranks_.rank() > 0) online_parameters_.values.zero_();
+    ranks_.sum(online_parameters_.values);
     target_parameters_.values.copy_(online_parameters_.values);
     // The target reads the online network's buffers, such as running means, and changes none.
     const auto buffers = online_.module().named_buffers();
-    for (const auto& item : target_.module().named_buffers())
+    for (const auto& item : target_.module().named_buffers()) {
       item.value().set_data(buffers[item.key()]);
+    }
     target_.module().eval();
   }
 
   Metrics advance(std::int64_t count);
-  Metrics run(const OnMetrics& on_metrics);
+  Metrics round();
+  Checkpoint checkpoint();
+  void restore(const Checkpoint& checkpoint);
 
+  [[nodiscard]] const Metrics& metrics() const { return metrics_; }
   [[nodiscard]] const Network& network() const { return online_; }
-  [[nodiscard]] const Credit& credit() const { return credit_; }
+  [[nodiscard]] Policy policy() const { return design_.greedy(online_); }
 
  private:
   void update();
+  void repeat(std::int64_t times);
   void schedule_rate();
-  void schedule_exploration();
-  [[nodiscard]] double time_used() const;
+  void start_stage();
+  void sum_up();
+  [[nodiscard]] double share_used() const;
+  [[nodiscard]] double episodes_used() const;
   [[nodiscard]] double progress() const;
+  std::map<std::string, at::Tensor> memory();
   [[nodiscard]] at::Tensor zero(at::ScalarType type) const {
     return at::zeros({}, at::dtype(type).device(device_));
   }
 
+  Ranks ranks_;  ///< outlives the graph that holds its kernels
   Rooms& rooms_;
   TrainOptions options_;
-  Credit credit_;
-  Network online_;
-  Network target_;
+  std::optional<std::int64_t> most_episodes_;
+  learn::Design design_;
+  learn::Agent& agent_ = *design_.agent;
+  Network online_ = design_.make();
+  Network target_ = design_.make();
   at::Device device_ = torch_device(rooms_.device());
   learn::FlatParameters online_parameters_{online_.module(), device_, true};
   learn::FlatParameters target_parameters_{target_.module(), device_, false};
   learn::Optimizer optimizer_{options_, online_parameters_.values};
-  Bootstrap bootstrap_{without_gradient(online_, credit_.outputs),
-                       without_gradient(target_, credit_.outputs)};
-  Transition last_ =
-      empty_transition(rooms_, options_.precision == "bf16" ? at::kBFloat16 : at::kFloat);
 
   // What changes from one update to the next is on the device, where a graph's replay sees it.
   at::Tensor updates_ = zero(at::kLong);
-  at::Tensor time_used_ = zero(at::kFloat);  ///< the share of `minutes`, as of the latest report
+  at::Tensor share_used_ = zero(at::kFloat);  ///< `share_used()`, as the host last saw it
   at::Tensor rate_ = zero(at::kFloat);
-  at::Tensor loss_sum_ = zero(at::kDouble);  ///< since that report; not finite if any loss was not
+  at::Tensor loss_sum_ = zero(at::kDouble);  ///< not finite if any loss was not
 
-  double cell_epsilon_ = *options_.cell_epsilon;
+  learn::Learner learner_{.rooms = rooms_,
+                          .slice = slice_of(rooms_, ranks_),
+                          .options = options_,
+                          .online = forward(online_, agent_.outputs(), true),
+                          .bootstrap = {forward(online_, agent_.outputs(), false),
+                                        forward(target_, agent_.outputs(), false)},
+                          .updates = updates_,
+                          .cell_epsilon = *options_.cell_epsilon};
+  learn::PhaseClock clock_{rooms_.device()};
   learn::Repeater repeater_{device_, options_.graph, [this] { update(); }};
+
   Metrics metrics_;
-  Metrics untimed_;  ///< as of the last report that the throughput leaves out
+  std::int64_t first_update_ = 0;  ///< of this process
+  std::int64_t round_updates_ = 1;
+  double staged_episodes_ = 0;  ///< `episodes_used()` when the stage began
+  // What the throughput leaves out.
+  std::int64_t untimed_updates_ = 0;
+  double untimed_seconds_ = 0;
 };
 
 /// The body of the paper's loop, for every room at once.
 void Trainer::Loop::update() {
-  // Select A_1 ... A_p by the epsilon-p-greedy policy derived from Q.
-  observe(rooms_, last_.before);
-  const at::Tensor q = online_(last_.before, credit_.outputs);
-  const TensorAction action =
-      scores(rooms_, credit_.scores(q.detach(), last_.before), options_.epsilon, cell_epsilon_);
+  // Select the actions by the epsilon-greedy policy derived from Q.
+  clock_.start();
+  const TensorAction action = agent_.act(learner_);
+  clock_.lap();
 
-  // Take them, and observe the rewards R_1 ... R_p and the next state S'.
-  step(rooms_, action,
-       {.final_observation = last_.after,
-        .reward = last_.reward,
-        .terminated = last_.terminated,
-        .truncated = last_.truncated,
-        .cell_rewards = last_.cell_rewards,
-        .selected = last_.selected,
-        .moves = last_.moves});
+  // Take them, and observe the rewards and the next state S'.
+  step(rooms_, action, agent_.wanted());
+  clock_.lap();
 
-  // Find the targets Y_i, and perform a gradient descent step towards them.
-  const at::Tensor loss = credit_.loss(q, last_, bootstrap_);
+  // Find the targets Y. Each rank's loss counts as much as its share of the rooms.
+  at::Tensor loss = agent_.loss(learner_);
+  if (const Slice& slice = learner_.slice; slice.count < slice.total) {
+    loss = loss * (static_cast<double>(slice.count) / static_cast<double>(slice.total));
+  }
   loss_sum_.add_(loss.detach().reshape({}));
+  clock_.lap();
+
+  // Perform a gradient descent step towards them.
   online_parameters_.gradients.zero_();
   loss.backward();
+  clock_.lap();
+  ranks_.sum(online_parameters_.gradients);
+  clock_.lap();
   schedule_rate();
   optimizer_.step(online_parameters_, rate_);
 
-  // Every so many updates, copy the online network to the target.
+  // Every so many updates, copy the online network to the target. Only a CPU can branch on that.
   const at::Tensor due = updates_.add_(1).remainder(*options_.target_every).eq(0);
-  at::where_out(target_parameters_.values, due, online_parameters_.values,
-                target_parameters_.values);
+  if (!due.is_cpu() || due.item<bool>()) {
+    at::where_out(target_parameters_.values, due, online_parameters_.values,
+                  target_parameters_.values);
+  }
+  clock_.lap();
 }
 
 void Trainer::Loop::schedule_rate() {
   const at::Tensor done = updates_.to(at::kFloat);
   const at::Tensor progress =
-      options_.updates ? time_used_.maximum(done / *options_.updates) : time_used_;
+      options_.updates ? share_used_.maximum(done / *options_.updates) : share_used_;
   const at::Tensor line =
       progress.clamp_max(1) * (*options_.final_rate - *options_.rate) + *options_.rate;
   at::mul_out(rate_, line, ((done + 1) / (options_.ramp + 1)).clamp_max(1));
 }
 
-void Trainer::Loop::schedule_exploration() {
+void Trainer::Loop::start_stage() {
+  staged_episodes_ = episodes_used();
   const double chance = std::lerp(*options_.cell_epsilon, *options_.final_cell_epsilon,
                                   std::min(1.0, progress() / options_.anneal));
-  if (std::exchange(cell_epsilon_, chance) != chance) repeater_.recapture();
+  if (std::exchange(learner_.cell_epsilon, chance) != chance) repeater_.recapture();
 }
 
 double Trainer::Loop::progress() const {
   const auto done = static_cast<double>(metrics_.updates);
   const double updates_used = options_.updates ? done / static_cast<double>(*options_.updates) : 0;
-  return std::min(1.0, std::max(updates_used, time_used()));
+  return std::min(1.0, std::max(updates_used, share_used()));
 }
 
-double Trainer::Loop::time_used() const {
-  return options_.minutes ? metrics_.seconds / (60 * *options_.minutes) : 0;
+/// Of the limits on time and episodes. Episodes count by stages, so that the schedule does not
+/// depend on where the reports fall.
+double Trainer::Loop::share_used() const {
+  const double time = options_.minutes ? metrics_.seconds / (60 * *options_.minutes) : 0;
+  return std::max(time, staged_episodes_);
+}
+
+double Trainer::Loop::episodes_used() const {
+  if (!most_episodes_) return 0;
+  return static_cast<double>(metrics_.all_episodes) / static_cast<double>(*most_episodes_);
+}
+
+/// Adds so many updates to the metrics of the report under way.
+void Trainer::Loop::repeat(std::int64_t times) {
+  const auto start = std::chrono::steady_clock::now();
+  loss_sum_.zero_();
+  share_used_.fill_(share_used());
+  ranks_.watch([&] { repeater_.repeat(times); });
+
+  struct Tally {
+    double loss;
+    Statistics episodes;
+    double seconds;
+  };
+  const Stream stream = current_stream(rooms_.device());
+  Tally mine{loss_sum_.item<double>(), rooms_.statistics(stream), 0};
+  rooms_.clear_statistics(stream);
+  mine.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const std::vector<Tally> tallies = ranks_.exchange(mine);
+  for (const Tally& tally : tallies) {
+    metrics_.loss += tally.loss;
+    metrics_.episodes += tally.episodes;
+    metrics_.all_episodes += tally.episodes.episodes;
+  }
+  // All ranks go by one clock, so that they take the same decisions.
+  const double seconds = std::ranges::max(tallies, {}, &Tally::seconds).seconds;
+  const learn::PhaseClock::Shares shares = clock_.take_shares();
+  for (std::size_t i = 0; i < shares.size(); ++i) metrics_.phases.at(i) += shares.at(i) * seconds;
+  metrics_.seconds += seconds;
+  metrics_.updates += times;
+}
+
+/// Works out the metrics that follow from the others.
+void Trainer::Loop::sum_up() {
+  const std::int64_t rooms = learner_.slice.total;
+  metrics_.transitions = metrics_.updates * rooms;
+  const std::int64_t timed = metrics_.updates - untimed_updates_;
+  metrics_.transitions_per_s =
+      timed > 0 ? static_cast<double>(timed * rooms) / (metrics_.seconds - untimed_seconds_)
+                : static_cast<double>(metrics_.transitions) / metrics_.seconds;
+  metrics_.progress = std::clamp(episodes_used(), progress(), 1.0);
 }
 
 Metrics Trainer::Loop::advance(std::int64_t count) {
   if (count < 1) throw InputError(fmt::format("cannot make {} updates; ask for 1 or more", count));
-  const auto start = std::chrono::steady_clock::now();
   const at::AutoGradMode gradients(true);
-  time_used_.fill_(time_used());
-  loss_sum_.zero_();
-  const std::int64_t first = metrics_.updates;
-  while (metrics_.updates < first + count) {
+  const Metrics before = metrics_;
+  metrics_.loss = 0;
+  metrics_.episodes = {};
+  metrics_.phases = {};
+  const std::int64_t last = before.updates + count;
+  do {
     const std::int64_t into_stage = metrics_.updates % kUpdatesPerStage;
-    if (into_stage == 0) schedule_exploration();
-    const std::int64_t times =
-        std::min(first + count - metrics_.updates, kUpdatesPerStage - into_stage);
-    repeater_.repeat(times);
-    metrics_.updates += times;
-  }
+    if (into_stage == 0) start_stage();
+    std::int64_t times = std::min(last - metrics_.updates, kUpdatesPerStage - into_stage);
+    if (most_episodes_) {
+      // An update ends at most one episode in each room, so this stops at the very update.
+      const std::int64_t safe = (*most_episodes_ - metrics_.all_episodes) / learner_.slice.total;
+      times = std::clamp<std::int64_t>(safe, 1, times);
+    }
+    repeat(times);
+  } while (metrics_.updates < last && episodes_used() < 1);
 
-  metrics_.loss = loss_sum_.item<double>() / static_cast<double>(count);
+  const std::int64_t made = metrics_.updates - before.updates;
+  metrics_.loss /= static_cast<double>(made);
   if (!std::isfinite(metrics_.loss)) {
     throw InputError(
         fmt::format("the loss stopped being finite between updates {} and {}; lower --rate (now "
-                    "{}) or --gamma, "
-                    "or use smaller rewards",
-                    first + 1, metrics_.updates, *options_.rate));
+                    "{}) or --gamma, or use smaller rewards",
+                    before.updates + 1, metrics_.updates, *options_.rate));
   }
   metrics_.rate = rate_.item<double>();
-  metrics_.episodes = rooms_.statistics(current_stream(rooms_.device()));
-  rooms_.clear_statistics(current_stream(rooms_.device()));
-
-  metrics_.transitions += count * rooms_.size();
-  metrics_.seconds +=
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  metrics_.transitions_per_s = static_cast<double>(metrics_.transitions - untimed_.transitions) /
-                               (metrics_.seconds - untimed_.seconds);
-  if (first < kWarmUpdates) untimed_ = metrics_;
-  metrics_.progress = progress();
+  if (before.updates < first_update_ + kWarmUpdates) {
+    untimed_updates_ += made;
+    untimed_seconds_ += metrics_.seconds - before.seconds;
+  }
+  sum_up();
   return metrics_;
 }
 
-Metrics Trainer::Loop::run(const OnMetrics& on_metrics) {
+Metrics Trainer::Loop::round() {
   const std::int64_t last = options_.updates.value_or(std::numeric_limits<std::int64_t>::max());
-  std::int64_t count = 1;
-  while (metrics_.progress < 1) {
-    const double before = metrics_.seconds;
-    advance(std::min(count, last - metrics_.updates));
-    if (on_metrics) on_metrics(metrics_);
-    if (metrics_.updates >= kWarmUpdates && metrics_.seconds - before < kSecondsPerReport / 2) {
-      count *= 2;
-    }
+  const double before = metrics_.seconds;
+  advance(std::min(round_updates_, last - metrics_.updates));
+  if (metrics_.updates >= first_update_ + kWarmUpdates &&
+      metrics_.seconds - before < kSecondsPerRound / 2) {
+    round_updates_ *= 2;
   }
   return metrics_;
+}
+
+/// All that lasts, but for the rooms and the random generator. The tensors are the loop's own.
+std::map<std::string, at::Tensor> Trainer::Loop::memory() {
+  const auto view = []<class T>(T& number) {
+    return at::from_blob(&number, {}, c10::CppTypeToScalarType<T>::value);
+  };
+  std::map<std::string, at::Tensor> all{{"online", online_parameters_.values},
+                                        {"target", target_parameters_.values},
+                                        {"updates", updates_},
+                                        {"episodes", view(metrics_.all_episodes)},
+                                        {"staged_episodes", view(staged_episodes_)},
+                                        {"seconds", view(metrics_.seconds)},
+                                        {"untimed_updates", view(untimed_updates_)},
+                                        {"untimed_seconds", view(untimed_seconds_)},
+                                        {"cell_epsilon", view(learner_.cell_epsilon)}};
+  for (const auto& [name, tensor] : optimizer_.memory()) all["optimizer/" + name] = tensor;
+  for (const auto& item : online_.module().named_buffers()) {
+    all["buffers/" + item.key()] = item.value();
+  }
+  for (const auto& [name, tensor] : agent_.memory()) all[c10::str(learn::kPerRoom, name)] = tensor;
+  return all;
+}
+
+Checkpoint Trainer::Loop::checkpoint() {
+  std::map<std::string, at::Tensor> tensors = memory();
+  tensors[c10::str("generator/", device_.type())] = generator_of(device_).get_state();
+  Checkpoint mine;
+  for (const auto& [name, tensor] : tensors) {
+    const at::Tensor host = tensor.cpu().contiguous();
+    mine[name] = {type_name(host), host.sizes().vec(),
+                  std::string(static_cast<const char*>(host.const_data_ptr()), host.nbytes())};
+  }
+  learn::put_state(mine, rooms_.state(current_stream(rooms_.device())));
+  return learn::join(std::move(mine), ranks_);
+}
+
+void Trainer::Loop::restore(const Checkpoint& checkpoint) {
+  const auto stored = [&](const std::string& name, const at::Tensor& like) {
+    at::Tensor host = at::empty(like.sizes(), like.scalar_type());
+    learn::take_bytes(checkpoint, name, type_name(like), like.sizes().vec(), learner_.slice)
+        .copy(static_cast<char*>(host.data_ptr()), host.nbytes());
+    return host;
+  };
+  for (const auto& [name, tensor] : memory()) tensor.copy_(stored(name, tensor));
+  // A CPU and a GPU have different generators; after a move, the new one starts from the seed.
+  if (const std::string name = c10::str("generator/", device_.type()); checkpoint.contains(name)) {
+    at::Generator generator = generator_of(device_);
+    generator.set_state(stored(name, generator.get_state()));
+  }
+  const Stream stream = current_stream(rooms_.device());
+  rooms_.set_state(learn::take_state(checkpoint, learner_.slice, rooms_.state(stream)), stream);
+  repeater_.recapture();
+  first_update_ = metrics_.updates = updates_.item<std::int64_t>();
+  sum_up();
+}
+
+Trainer::Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks) {
+  check_trainable(rooms);
+  Recipe full = recipe;
+  full.training.rooms = rooms.size();
+  full = sized_recipe(full, rooms.config());
+  prepare_libtorch(rooms);
+  loop_ = std::make_unique<Loop>(rooms, full.training, full.agent.train_episodes,
+                                 learn::built_in_design(rooms, full), ranks);
 }
 
 Trainer::Trainer(Rooms& rooms, const TrainOptions& options, const std::function<Network()>& make,
-                 Credit credit) {
-  TrainOptions full = with_defaults(options, rooms.device());
+                 Credit credit, const Ranks& ranks) {
+  const TrainOptions full = with_defaults(options, rooms.device());
   check_trainable(rooms);
   prepare_libtorch(rooms);
-  loop_ = std::make_unique<Loop>(rooms, std::move(full), make, std::move(credit));
+  loop_ = std::make_unique<Loop>(rooms, full, std::nullopt,
+                                 learn::own_design(rooms, full, make, std::move(credit)), ranks);
 }
 
 Trainer::~Trainer() = default;
 
-Metrics Trainer::run(const OnMetrics& on_metrics) { return loop_->run(on_metrics); }
+Metrics Trainer::run(const OnMetrics& on_metrics) {
+  while (metrics().progress < 1) {
+    round();
+    if (on_metrics) on_metrics(metrics());
+  }
+  return metrics();
+}
+
 Metrics Trainer::update(std::int64_t count) { return loop_->advance(count); }
+Metrics Trainer::round() { return loop_->round(); }
+Checkpoint Trainer::checkpoint() { return loop_->checkpoint(); }
+void Trainer::restore(const Checkpoint& checkpoint) { loop_->restore(checkpoint); }
+const Metrics& Trainer::metrics() const { return loop_->metrics(); }
+Weights Trainer::weights() const { return network().weights(); }
 const Network& Trainer::network() const { return loop_->network(); }
-Policy Trainer::policy() const { return greedy_policy(loop_->network(), loop_->credit()); }
+Policy Trainer::policy() const { return loop_->policy(); }
 
 }  // namespace vacate

@@ -1,12 +1,13 @@
-// Records out to JSON and settings in from it: the only file that includes the JSON library.
+// Records out to JSON, and records and settings in from it.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "vacate/error.hpp"
-#include "vacate/record.hpp"
+#include "vacate/record_file.hpp"
 #include "vacate/settings.hpp"
 
 namespace vacate {
@@ -28,6 +29,31 @@ struct ToJson {
     return object;
   }
 };
+
+std::string dumped(const Json& json, int indent) {
+  // A file's name need not be UTF-8.
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Value value_of(const Json& json, int depth) {
+  constexpr int kDeepest = 32;
+  if (depth > kDeepest) throw InputError("it nests too deeply");
+  if (json.is_object()) {
+    Record record;
+    for (const auto& [key, item] : json.items()) record.set(key, value_of(item, depth + 1));
+    return record;
+  }
+  if (json.is_array()) {
+    std::vector<Value> values;
+    for (const Json& item : json) values.push_back(value_of(item, depth + 1));
+    return values;
+  }
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number()) return json.get<double>();
+  return json.is_string() ? Value(json.get<std::string>()) : Value();
+}
 
 /// The words that would give an option this value on the command line.
 std::vector<std::string> words_of(const std::string& name, const Json& value) {
@@ -75,9 +101,48 @@ Record& Record::merge(const Record& other) {
   return *this;
 }
 
-std::string Record::json(int indent) const {
-  // A file's name need not be UTF-8.
-  return ToJson{}(*this).dump(indent, ' ', false, Json::error_handler_t::replace);
+std::string Record::json(int indent) const { return dumped(ToJson{}(*this), indent); }
+
+std::string to_json(const Value& value) { return dumped(std::visit(ToJson{}, value.held()), -1); }
+
+Record read_record(const std::filesystem::path& file) {
+  try {
+    std::error_code unknown;
+    if (!std::filesystem::is_regular_file(file, unknown)) throw InputError("there is no such file");
+    const Json document = Json::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false);
+    if (!document.is_object()) throw InputError("it is not JSON, or is cut short");
+    return std::get<Record>(value_of(document, 0).held());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}; restore it", file.string(), error.what()));
+  }
+}
+
+const Value& value_at(const Record& record, std::string_view path) {
+  static const Value kNull;
+  const std::size_t dot = path.find('.');
+  for (const auto& [key, value] : record.entries()) {
+    if (key != path.substr(0, dot)) continue;
+    if (dot == std::string_view::npos) return value;
+    const auto* inner = std::get_if<Record>(&value.held());
+    return inner != nullptr ? value_at(*inner, path.substr(dot + 1)) : kNull;
+  }
+  return kNull;
+}
+
+double number_at(const Record& record, std::string_view path) {
+  const Json json = std::visit(ToJson{}, value_at(record, path).held());
+  return json.is_number() ? json.get<double>() : NAN;
+}
+
+std::string text_at(const Record& record, std::string_view path) {
+  const Value& value = value_at(record, path);
+  const auto* text = std::get_if<std::string>(&value.held());
+  return text != nullptr ? *text : to_json(value);
+}
+
+Record record_at(const Record& record, std::string_view path) {
+  const auto* inner = std::get_if<Record>(&value_at(record, path).held());
+  return inner != nullptr ? *inner : Record();
 }
 
 void read_settings(const std::filesystem::path& file, std::span<const Option> options) {

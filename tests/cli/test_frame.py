@@ -9,7 +9,7 @@ import pytest
 from program import BUILD, refusal, result, run
 
 
-@pytest.mark.parametrize("command", ["bench", "eval", "info", "play", "scale", "train"])
+@pytest.mark.parametrize("command", ["bench", "eval", "info", "paper", "play", "scale", "train"])
 def test_every_command_is_listed_and_has_help(command: str) -> None:
     assert f"\n  {command} " in run("--help").stdout
     done = run(command, "--help")

@@ -124,8 +124,9 @@ class Scratch {
 };
 
 Trained save_run(const fs::path& path, const RoomsConfig& config, const TrainOptions& options) {
-  RunFolder folder(path, config);
-  folder.start(settings_of(sized_for(options, config)));
+  RunFolder folder(path, {});
+  folder.save_settings(settings_of(sized_for(options, config)), config);
+  folder.start_after(0);
   Trained trained = train(config, options, [&](const Metrics& metrics) { folder.add(metrics); });
   folder.save_weights(trained.weights);
   folder.save_result(Record().set("steps", 7));
@@ -149,16 +150,12 @@ TEST_F(Saved, LoadsAsThePolicyThatWasTrained) {
 }
 
 TEST_F(Saved, IsNeverWrittenOver) {
-  EXPECT_THAT([&] { RunFolder("run", config); }, refused_with("already exists"));
-  RunFolder first("new", config);
-  RunFolder second("new", config);
-  first.start({});
-  EXPECT_THAT([&] { second.start({}); }, refused_with("File exists"));
+  EXPECT_THAT([&] { RunFolder("run", {}); }, refused_with("already exists"));
+  const RunFolder first("new", {});
+  EXPECT_THAT([&] { RunFolder("new", {}); }, refused_with("another process"));
 
   for (const char* expected : {"runs/paper-1", "runs/paper-2"}) {
-    RunFolder numbered({}, paper_room());
-    numbered.start({});
-    EXPECT_EQ(numbered.path(), expected);
+    EXPECT_EQ(RunFolder({}, "paper").path(), expected);
   }
 }
 
@@ -194,7 +191,7 @@ TEST_F(Saved, DamagedSettingsAreNamed) {
   replace_in(file, "\"run-format\": 1", "\"run-format\": 2");
   EXPECT_THAT(load, refused_with("has run-format 2"));
   fs::resize_file(file, 20);
-  EXPECT_THAT(load, refused_with("is not JSON"));
+  EXPECT_THAT(load, refused_with("not JSON"));
   fs::remove(file);
   EXPECT_THAT(load, refused_with("has no settings.json"));
 }

@@ -36,6 +36,8 @@ class Network {
 /// The network that `options.network` names, on the CPU. One that is too large for these rooms or
 /// their device is an InputError.
 Network make_network(const Rooms& rooms, const TrainOptions& options);
+/// The same with so many outputs per cell, for an agent other than MDQN.
+Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs);
 
 /// Selects the p cells that `credit` scores highest, in float32. The network must be on the rooms'
 /// device. The policy shares it, and so follows further training.

@@ -14,9 +14,13 @@
 //   const Registration<Count> kCount;
 //
 // The frame adds --config, --json and --help, prints the result with its provenance, and turns an
-// InputError into one message and exit code 2.
+// InputError into one message and exit code 2. A command may also have
+//
+//   kPositional       the name of a list option that takes the bare words of the command line;
+//   take_defaults()   to set defaults that depend on the options given, which are then read again.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -28,9 +32,18 @@
 namespace vacate::cli {
 
 struct Result {
-  RoomsConfig config;  ///< the plans and the device, for the provenance
-  Record values;       ///< printed with --json
-  std::string text;    ///< printed otherwise; whole lines
+  RoomsConfig config;   ///< the plans and the device, for the provenance
+  Record values;        ///< printed with --json
+  std::string text;     ///< printed otherwise; whole lines
+  bool silent = false;  ///< another process prints the result
+};
+
+/// A signal stopped the work, which can go on later. The exit code is 128 + `signal`.
+struct Interrupted : std::exception {
+  int signal;
+  std::string folder;  ///< where it is saved; empty if another process says that
+
+  Interrupted(int number, std::string saved_in) : signal(number), folder(std::move(saved_in)) {}
 };
 
 struct Command {
@@ -39,6 +52,8 @@ struct Command {
   std::vector<Option> options;
   std::function<void(bool json)> run;
   bool elsewhere = false;  ///< another program has its options, so `run` is called without parsing
+  std::string_view positional;
+  std::function<void()> take_defaults;
 };
 
 /// Every command that this program was linked with.
@@ -54,11 +69,18 @@ template <class Definition>
 class Registration {
  public:
   Registration() {
-    commands().push_back(
-        {Definition::kName, Definition::kSummary, options_of(definition_), [this](bool json) {
-           const Result result = definition_.run();
-           print(result, settings_of(definition_), json);
-         }});
+    Command command{Definition::kName, Definition::kSummary, options_of(definition_),
+                    [this](bool json) {
+                      const Result result = definition_.run();
+                      if (!result.silent) print(result, settings_of(definition_), json);
+                    }};
+    if constexpr (requires { Definition::kPositional; }) {
+      command.positional = Definition::kPositional;
+    }
+    if constexpr (requires { definition_.take_defaults(); }) {
+      command.take_defaults = [this] { definition_.take_defaults(); };
+    }
+    commands().push_back(std::move(command));
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "frame/command.hpp"
@@ -33,7 +34,7 @@ std::string default_text(const Option& option) {
 }
 
 /// CLI11 only collects the words. `Option::assign` reads them, as it does a config file's.
-void declare(CLI::App& app, const Option& option) {
+void declare(CLI::App& app, const Option& option, bool positional) {
   const std::string flag = "--" + option.name;
   if (holds<bool>(option)) {
     const bool on = default_text(option) == "true";
@@ -41,7 +42,9 @@ void declare(CLI::App& app, const Option& option) {
         ->take_last();
     return;
   }
-  CLI::Option* declared = app.add_option(flag, CLI::callback_t{}, option.help)->take_all();
+  const std::string names = positional ? fmt::format("{},{}", flag, option.name) : flag;
+  CLI::Option* declared = app.add_option(names, CLI::callback_t{}, option.help)->take_all();
+  if (positional) declared->expected(1, -1)->allow_extra_args();
   declared->default_str(default_text(option));
   if (!option.choices.empty()) {
     declared->type_name(fmt::format("{}", fmt::join(option.choices, "|")));
@@ -56,7 +59,9 @@ void declare(CLI::App& app, const Option& option) {
 
 void run(const Command& command, int argc, char** argv) {
   CLI::App app(std::string(command.summary), fmt::format("vacate {}", command.name));
-  for (const Option& option : command.options) declare(app, option);
+  for (const Option& option : command.options) {
+    declare(app, option, option.name == command.positional);
+  }
   const CLI::Option* config =
       app.add_option("--config", CLI::callback_t{},
                      "A JSON file of options, or a saved result; the command line overrides it")
@@ -71,10 +76,17 @@ void run(const Command& command, int argc, char** argv) {
     throw InputError(fmt::format("{}; see 'vacate {} --help'", error.what(), command.name));
   }
 
-  if (config->count() > 0) read_settings(config->results()[0], command.options);
-  for (const Option& option : command.options) {
-    const CLI::Option* given = app.get_option("--" + option.name);
-    if (given->count() > 0) option.assign(given->results());
+  const auto read_options = [&] {
+    if (config->count() > 0) read_settings(config->results()[0], command.options);
+    for (const Option& option : command.options) {
+      const CLI::Option* given = app.get_option("--" + option.name);
+      if (given->count() > 0) option.assign(given->results());
+    }
+  };
+  read_options();
+  if (command.take_defaults) {
+    command.take_defaults();
+    read_options();
   }
   command.run(json->count() > 0);
 }
@@ -104,10 +116,18 @@ void dispatch(int argc, char** argv) {
 }  // namespace vacate::cli
 
 int main(int argc, char** argv) {
+  // A limit on file size is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     vacate::cli::arguments() = argv;
     vacate::cli::dispatch(argc, argv);
     return 0;
+  } catch (const vacate::cli::Interrupted& stop) {
+    if (!stop.folder.empty()) {
+      std::fprintf(stderr, "vacate: stopped and saved; go on with --out %s --resume\n",
+                   stop.folder.c_str());
+    }
+    return 128 + stop.signal;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "vacate: %s\n", error.what());
     return dynamic_cast<const vacate::InputError*>(&error) != nullptr ? 2 : 1;

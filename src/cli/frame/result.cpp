@@ -20,8 +20,9 @@ void print(const Result& result, const Record& settings, bool json) {
     fmt::print("{}\n", Record(result.values).merge(provenance(settings, config)).json());
     return;
   }
-  fmt::print("{}\nvacate {}, {}, seed {}, {} ({})\n", result.text, version(),
-             config.plans.empty() ? "no plan" : config.plans[0].name(), config.seed,
+  fmt::print("{}", result.text);
+  if (config.plans.empty()) return;
+  fmt::print("\nvacate {}, {}, seed {}, {} ({})\n", version(), config.plans[0].name(), config.seed,
              config.device.name(), config.device.hardware());
 }
 

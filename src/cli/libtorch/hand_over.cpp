@@ -23,11 +23,14 @@ namespace {
                                program.string(), cause));
 }
 
-[[maybe_unused]] const bool kTrainIsListed = [] {
-  commands().push_back({.name = "train",
-                        .summary = "Train a Q-network, then evaluate it",
-                        .run = [](bool /*json*/) { hand_over(); },
-                        .elsewhere = true});
+[[maybe_unused]] const bool kListed = [] {
+  for (const auto& [name, summary] :
+       {std::pair{"train", kTrainSummary}, std::pair{"paper", kPaperSummary}}) {
+    commands().push_back({.name = name,
+                          .summary = summary,
+                          .run = [](bool /*json*/) { hand_over(); },
+                          .elsewhere = true});
+  }
   return true;
 }();
 

@@ -6,6 +6,10 @@
 
 namespace vacate::cli {
 
+// Both programs list the commands that only `vacate-torch` has.
+inline constexpr std::string_view kTrainSummary = "Train a Q-network, then evaluate it";
+inline constexpr std::string_view kPaperSummary = "Repeat the MDQN paper's experiment";
+
 struct LibTorch {
   decltype(&vacate::load_policy) load_policy;
   decltype(&vacate::training_throughput) training_throughput;

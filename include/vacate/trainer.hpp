@@ -1,0 +1,67 @@
+// The training loop. Each update acts in every room, steps the rooms once, and takes one gradient
+// step. Link vacate::torch; this header needs no LibTorch.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "vacate/agent_options.hpp"
+#include "vacate/ranks.hpp"
+#include "vacate/train.hpp"
+
+namespace vacate {
+
+class Network;
+struct Credit;
+
+/// All that a run needs to go on. A tensor whose name starts with `rooms/` has a row per room, over
+/// all ranks.
+using Checkpoint = StoredTensors;
+
+/// The rooms of one slice of a training batch.
+Rooms training_rooms(RoomsConfig config, Slice slice);
+
+/// With several ranks, each gives its own slice of the rooms, in order, and all make the same
+/// calls; only `metrics`, `weights`, `network` and `policy` need no other rank.
+class Trainer {
+ public:
+  /// The first updates choose and capture kernels, and `transitions_per_s` leaves them out.
+  static constexpr std::int64_t kWarmUpdates = 4;
+
+  /// A built-in agent and network. `rooms` is the batch: it must restart with
+  /// `Autoreset::same_step` and outlive the trainer. LibTorch is given its seed and thread count.
+  Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks = {});
+  /// MDQN with your own network or credit; include torch/trainer.hpp. `make` is called twice, for
+  /// the online and the target network. Of the options, those that describe a built-in network or
+  /// credit, and `rooms`, are not used.
+  Trainer(Rooms& rooms, const TrainOptions& options, const std::function<Network()>& make,
+          Credit credit, const Ranks& ranks = {});
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+  ~Trainer();
+
+  /// Makes so many updates, at least one, and waits for them. It stops early only at the limit on
+  /// episodes. A loss that is not finite is an InputError.
+  Metrics update(std::int64_t count);
+  /// Updates for a fraction of a second, and not past the end of the run.
+  Metrics round();
+  /// Rounds until `progress` is 1.
+  Metrics run(const OnMetrics& on_metrics = {});
+
+  [[nodiscard]] Checkpoint checkpoint();
+  /// Goes on from a checkpoint of the same options and rooms, whatever its device and ranks were.
+  /// Any other is an InputError, after which the trainer is not to be used.
+  void restore(const Checkpoint& checkpoint);
+
+  [[nodiscard]] const Metrics& metrics() const;
+  [[nodiscard]] Weights weights() const;
+  [[nodiscard]] const Network& network() const;
+  /// Greedy. It shares the network, and so follows further training.
+  [[nodiscard]] Policy policy() const;
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace vacate

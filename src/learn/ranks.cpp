@@ -1,0 +1,205 @@
+#include "vacate/ranks.hpp"
+
+#include "gloo_names.hpp"
+
+#include <torch/csrc/distributed/c10d/PrefixStore.hpp>
+#include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
+#include <torch/csrc/distributed/c10d/TCPStore.hpp>
+#ifdef USE_C10D_NCCL
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#endif
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+#include <future>
+#include <sstream>
+
+#include "vacate/error.hpp"
+#include "vacate/record_file.hpp"
+
+namespace vacate {
+namespace {
+
+constexpr std::chrono::minutes kLongestStart{5};
+constexpr const char* kRemedy = "start the job again with --resume";
+
+int variable(const char* name, std::optional<int> fallback, int least, int most) {
+  const char* text = std::getenv(name);
+  if (text == nullptr && fallback) return *fallback;
+  const std::string_view word = text == nullptr ? "" : text;
+  int value = 0;
+  const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
+  if (failure != std::errc{} || end != word.end() || value < least || value > most) {
+    throw InputError(c10::str(name, " is '", word, "' and must be from ", least, " to ", most,
+                              "; launch with torchrun, or unset WORLD_SIZE to train alone"));
+  }
+  return value;
+}
+
+/// LibTorch's messages have a source position before the cause, and advice or a trace after it.
+std::string cause_of(const std::exception& error) {
+  std::string_view text = error.what();
+  text = text.substr(0, std::min(text.find('\n'), text.find(". ")));
+  if (text.starts_with('[')) text.remove_prefix(std::min(text.find("] ") + 2, text.size()));
+  return std::string(text);
+}
+
+/// Waits for the work that `start` returns.
+template <class Start>
+void collective(int rank, Start start) {
+  try {
+    start()->wait();
+  } catch (const std::exception& error) {
+    throw RankError(c10::str("rank ", rank, " lost another rank (", cause_of(error),
+                             "); see that rank's output, then ", kRemedy));
+  }
+}
+
+}  // namespace
+
+std::optional<Launch> Launch::from_environment() {
+  const char* address = std::getenv("MASTER_ADDR");
+  if (address == nullptr || std::getenv("WORLD_SIZE") == nullptr) return std::nullopt;
+  constexpr int kMost = 1 << 20;
+  const char* agent_store = std::getenv("TORCHELASTIC_USE_AGENT_STORE");
+  const int ranks = variable("WORLD_SIZE", std::nullopt, 1, kMost);
+  return Launch{.rank = variable("RANK", std::nullopt, 0, ranks - 1),
+                .ranks = ranks,
+                .local_rank = variable("LOCAL_RANK", 0, 0, ranks - 1),
+                .local_ranks = variable("LOCAL_WORLD_SIZE", 1, 1, ranks),
+                .address = address,
+                .port = variable("MASTER_PORT", std::nullopt, 1, 65'535),
+                .launcher_has_store = agent_store != nullptr && agent_store == std::string("True"),
+                .attempt = variable("TORCHELASTIC_RESTART_COUNT", 0, 0, kMost)};
+}
+
+struct Ranks::Group {
+  std::chrono::milliseconds timeout{};
+  c10::intrusive_ptr<c10d::Store> store;
+  c10::intrusive_ptr<c10d::Backend> gloo;
+  c10::intrusive_ptr<c10d::Backend> nccl;  ///< made by the first sum on a GPU
+
+  [[nodiscard]] c10::intrusive_ptr<c10d::Store> store_for(const char* backend) const {
+    return c10::make_intrusive<c10d::PrefixStore>(backend, store);
+  }
+
+  c10d::Backend& backend_for(at::Device device) {
+    if (device.is_cpu()) return *gloo;
+#ifdef USE_C10D_NCCL
+    if (!nccl) {
+      const auto options = c10d::ProcessGroupNCCL::Options::create();
+      options->timeout = kLongestStart;  // `watch` comes first
+      nccl = c10::make_intrusive<c10d::ProcessGroupNCCL>(store_for("nccl"), gloo->getRank(),
+                                                         gloo->getSize(), options);
+    }
+    return *nccl;
+#else
+    throw InputError("this build has no NCCL; build against a CUDA wheel, or use --device cpu");
+#endif
+  }
+
+  ~Group() {
+    // An orderly end would wait for ranks that may be gone.
+    if (nccl) std::uncaught_exceptions() > 0 ? nccl->abort() : nccl->shutdown();
+  }
+};
+
+Ranks::Ranks(const Launch& launch, double timeout)
+    : launch_(launch), group_(std::make_shared<Group>()) {
+  if (!(timeout >= 0.1 && timeout <= 1e6)) {
+    throw InputError(c10::str("--rank-timeout takes 0.1 to 1000000 seconds, not ", timeout));
+  }
+  group_->timeout = std::chrono::milliseconds(std::llround(1000 * timeout));
+  try {
+    const auto store = c10::make_intrusive<c10d::TCPStore>(
+        launch.address, c10d::TCPStoreOptions{.port = static_cast<std::uint16_t>(launch.port),
+                                              .isServer = rank() == 0 && !launch.launcher_has_store,
+                                              .timeout = kLongestStart});
+    // A launcher's store may still hold the keys of an earlier attempt.
+    group_->store =
+        c10::make_intrusive<c10d::PrefixStore>(c10::str("vacate", launch.attempt), store);
+    std::vector<std::string> everyone(size());
+    for (int each = 0; each < size(); ++each) everyone[each] = c10::str("started", each);
+    group_->store->set(everyone[rank()], "yes");
+    group_->store->wait(everyone);
+    group_->gloo = c10::make_intrusive<c10d::ProcessGroupGloo>(
+        group_->store_for("gloo"), rank(), size(),
+        c10d::ProcessGroupGloo::Options::create_default(group_->timeout));
+  } catch (const std::exception& error) {
+    throw RankError(c10::str("rank ", rank(), " could not meet the others at ", launch.address, ':',
+                             launch.port, " (", cause_of(error), "); check that all ", size(),
+                             " start, and that they can reach one another"));
+  }
+}
+
+Slice Ranks::slice(std::int64_t rooms) const {
+  if (rooms < size()) {
+    throw InputError(c10::str("--rooms counts the rooms of all ", size(), " ranks, and ", rooms,
+                              " is too few; give each at least one"));
+  }
+  const std::int64_t first = rooms * rank() / size();
+  return {first, rooms * (rank() + 1) / size() - first, rooms};
+}
+
+void Ranks::all_gather(const void* mine, void* all, std::size_t bytes) const {
+  std::memcpy(static_cast<char*>(all) + rank() * bytes, mine, bytes);
+  if (size() == 1) return;
+  const at::Tensor rows = at::from_blob(all, {size(), static_cast<std::int64_t>(bytes)}, at::kByte);
+  std::vector<at::Tensor> input{rows[rank()].clone()};
+  std::vector<std::vector<at::Tensor>> output{rows.unbind()};
+  collective(rank(), [&] { return group_->gloo->allgather(output, input); });
+}
+
+std::vector<std::string> Ranks::exchange_bytes(std::string_view bytes) const {
+  const std::vector<std::size_t> sizes = exchange(bytes.size());
+  const std::size_t longest = std::ranges::max(sizes) + 1;
+  std::string padded(bytes);
+  padded.resize(longest);
+  std::string all(longest * size(), '\0');
+  all_gather(padded.data(), all.data(), longest);
+  std::vector<std::string> parts(size());
+  for (int each = 0; each < size(); ++each) parts[each] = all.substr(each * longest, sizes[each]);
+  return parts;
+}
+
+void Ranks::require_same(const Record& settings) const {
+  std::string lines;
+  for (const auto& [name, value] : settings.entries()) lines += name + ' ' + to_json(value) + '\n';
+  const std::vector<std::string> all = exchange_bytes(lines);
+  for (int other = 1; other < size(); ++other) {
+    std::istringstream first(all[0]);
+    std::istringstream second(all[other]);
+    for (std::string one, two; std::getline(first, one) && std::getline(second, two);) {
+      if (one == two) continue;
+      throw InputError(c10::str("rank 0 has ", one, " and rank ", other, " has ", two,
+                                "; give every rank the same options and files"));
+    }
+  }
+}
+
+void Ranks::sum(const at::Tensor& tensor) const {
+  if (!connected()) return;
+  c10d::Backend& backend = group_->backend_for(tensor.device());
+  std::vector<at::Tensor> tensors{tensor};
+  collective(rank(), [&] { return backend.allreduce(tensors); });
+}
+
+void Ranks::watch(const std::function<void()>& work) const {
+  if (!connected() || !group_->nccl) return work();
+  std::future<void> watchdog;
+  // Destroyed first, however the work ends, which wakes the watchdog.
+  std::promise<void> working;
+  watchdog = std::async(std::launch::async, [this, ended = working.get_future()] {
+    if (ended.wait_for(group_->timeout) == std::future_status::ready) return;
+    std::fprintf(stderr,
+                 "vacate: rank %d waited %g s for the other GPUs; see their output, or raise "
+                 "--rank-timeout, then %s\n",
+                 rank(), std::chrono::duration<double>(group_->timeout).count(), kRemedy);
+    std::_Exit(1);
+  });
+  work();
+}
+
+}  // namespace vacate
