@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-import gymnasium
-
 import vacate
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -12,12 +10,12 @@ parser.add_argument("run", type=Path)
 args = parser.parse_args()
 settings = args.run / "settings.json"
 
-envs = gymnasium.make_vec("vacate/Room-v0", 64, config=settings, action="scores")
-policy = envs.unwrapped.rooms.policy(args.run)
+envs = vacate.RoomVectorEnv(64, config=settings, action="scores")
+policy = envs.rooms.policy(args.run)
 envs.reset(seed=0)
 for _ in range(100):
     observation, reward, terminated, truncated, info = envs.step(policy())
-finished = envs.unwrapped.rooms.statistics()
+finished = envs.rooms.statistics()
 print(f"{finished['cleared']} of {finished['episodes']} episodes cleared")
 
 result = vacate.evaluate(args.run, config=settings, episodes=200)

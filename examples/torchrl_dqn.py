@@ -1,6 +1,7 @@
 """TorchRL's DQN, on the natively vectorised environment."""
 
 import argparse
+from typing import Any
 
 import gymnasium
 import torch
@@ -17,7 +18,11 @@ parser.add_argument("--updates", type=int, default=1000)
 args = parser.parse_args()
 torch.manual_seed(0)
 
-options = {"room": vacate.Plan.parse("E...\n....\n...."), "people": 3, "action": "cell"}
+options: dict[str, Any] = {
+    "room": vacate.Plan.parse("E...\n....\n...."),
+    "people": 3,
+    "action": "cell",
+}
 # TorchRL resets the rooms that have ended by itself.
 envs = gymnasium.make_vec("vacate/Room-v0", 256, autoreset_mode="Disabled", **options)
 env = GymWrapper(envs, categorical_action_encoding=True)

@@ -1,30 +1,46 @@
-// The two step rates that the library is measured by. Both include restarts.
+// The step rates that the library is measured by. All include restarts.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "vacate/rooms.hpp"
+#include "vacate/policy.hpp"
 
 namespace vacate {
 
+/// Every path writes the reward and both flags.
 enum class BenchPath : std::uint8_t {
-  /// `nearest` writes a packed mask; the step reads it and writes packed people, the reward and
-  /// both flags.
+  /// `nearest` writes a packed mask; the step reads it and writes packed people.
   packed,
-  /// The step reads float scores and selects the top p; it writes a float32 observation, the cell
-  /// rewards, the reward and both flags.
-  scores
+  /// The step reads float scores and selects the top p; it writes a float32 observation and the
+  /// cell rewards.
+  scores,
+  mask,        ///< a byte per cell, all set
+  cell,        ///< room i selects cell i, modulo the cells
+  directions,  ///< the cells of the batch take the wishes in turn
+  policy       ///< whatever the workload's policy answers
+};
+
+struct Workload {
+  /// Implicit, for a path as it is.
+  Workload(BenchPath bench_path) : path(bench_path) {}
+
+  BenchPath path;
+  std::optional<Format> observation =
+      path == BenchPath::scores ? std::optional(Format::float32) : std::nullopt;
+  Layout layout = Layout::nchw;
+  Policy policy;
 };
 
 /// [N, C] scores under which rooms do empty, as under a trained network: nearer an exit is higher,
 /// with noise that differs in every cell of every room.
 std::vector<float> bench_scores(const RoomsConfig& config);
 
-/// A batch and the buffers of one path.
+/// A batch and the buffers of one workload.
 class BenchLoop {
  public:
-  BenchLoop(const RoomsConfig& config, BenchPath path);
+  BenchLoop(const RoomsConfig& config, const Workload& work);
   /// Queues one step of every room.
   void step(Stream stream = nullptr);
   [[nodiscard]] Rooms& rooms() { return rooms_; }
@@ -34,8 +50,13 @@ class BenchLoop {
  private:
   template <class T>
   std::span<T> add_buffer(std::int64_t per_room);
+  template <class T>
+  std::span<const T> add_action(const std::vector<T>& values);
+  template <class T>
+  std::span<const T> add_cycle(std::int64_t per_room, std::int64_t first, std::int64_t count);
 
   Rooms rooms_;
+  Policy policy_;
   std::vector<std::shared_ptr<void>> buffers_;
   std::size_t bytes_ = 0;
   std::span<std::uint64_t> mask_;
@@ -51,7 +72,7 @@ struct StepRate {
 };
 
 /// Steps `config.rooms` rooms for about that long, after a warm-up.
-StepRate step_rate(const RoomsConfig& config, BenchPath path, double seconds);
+StepRate step_rate(const RoomsConfig& config, const Workload& work, double seconds);
 
 /// Bytes read plus bytes written per second by a large copy within the device's memory.
 double copy_bandwidth(Device device);

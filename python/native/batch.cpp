@@ -164,6 +164,7 @@ void Batch::close() {
   const Turn turn(*this);
   rooms_.reset();
   kept_ = {};
+  sketchers_.clear();
   kept_step_.reset();
 }
 

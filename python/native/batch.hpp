@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "forms.hpp"
+#include "vacate/draw.hpp"
 
 namespace vacate::python {
 
@@ -46,6 +48,9 @@ struct StepArrays {
   std::array<nb::object, kPolicyMask> arrays;
 };
 
+/// By the index of their plan.
+using Sketchers = std::map<std::uint32_t, Sketcher>;
+
 class Batch {
  public:
   Batch(std::int64_t size, const nb::dict& keywords);
@@ -86,6 +91,8 @@ class Batch {
   [[nodiscard]] const BatchOptions& options() const { return options_; }
   [[nodiscard]] const nb::dict& keywords() const { return keywords_; }
   [[nodiscard]] State state();
+  /// Those of the pictures so far. Making one reads the whole plan.
+  [[nodiscard]] Sketchers& sketchers() { return sketchers_; }
 
  private:
   using Written = std::array<Shared, kPolicyMask + 1>;
@@ -104,6 +111,7 @@ class Batch {
   Written kept_;
   StepOutputs kept_outputs_;
   nb::object kept_step_;
+  Sketchers sketchers_;
   bool busy_ = false;
   /// Last, so that it goes first: freeing it waits for the kernels that write the kept arrays.
   std::optional<Rooms> rooms_;

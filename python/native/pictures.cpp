@@ -1,7 +1,7 @@
 // Rooms as RGB arrays and as text.
 #include <fmt/core.h>
 
-#include <map>
+#include <cstring>
 #include <numeric>
 
 #include "draw/page.hpp"
@@ -23,11 +23,10 @@ std::vector<std::int64_t> chosen_rooms(const Rooms& rooms, const RoomChoice& whi
 }
 
 void each_sketch(Batch& batch, const std::vector<std::int64_t>& chosen, Extent extent,
-                 auto&& visit) {
+                 Sketchers& sketchers, auto&& visit) {
   Batch::Turn(batch).run(false, [&](Rooms& rooms, Stream stream) {
     const State state = rooms.state(stream);
     const RoomsConfig& config = rooms.config();
-    std::map<std::uint32_t, Sketcher> sketchers;
     for (const std::int64_t room : chosen) {
       const auto plane = [&](std::span<const std::uint64_t> all) {
         return all.empty() ? all : all.subspan(room * rooms.words(), rooms.words());
@@ -55,16 +54,30 @@ draw::Page page_for(const Sketch& like, bool fire) {
   return {kinds, 1};
 }
 
+/// Most rows of a picture repeat the one above.
+void colour_in(draw::Canvas& canvas, draw::Colour* to) {
+  const std::array<draw::Colour, 256>& palette = draw::palette();
+  const std::size_t width = canvas.width();
+  const draw::Ink* from = canvas.pixels().data();
+  for (int row = 0; row < canvas.height(); ++row, from += width, to += width) {
+    if (row > 0 && std::memcmp(from, from - width, width) == 0) {
+      std::copy_n(to - width, width, to);
+    } else {
+      std::transform(from, from + width, to, [&](draw::Ink ink) { return palette[ink]; });
+    }
+  }
+}
+
 }  // namespace
 
 nb::object pictures_of(Batch& batch, const RoomChoice& which) {
   const std::vector<std::int64_t> chosen = chosen_rooms(batch.rooms(), which);
   const bool fire = batch.rooms().planes() > 3;
   std::optional<draw::Page> page;
-  std::vector<std::uint8_t> pixels;
+  std::unique_ptr<std::uint8_t[]> pixels;
   std::vector<std::size_t> shape{chosen.size(), 0, 0, sizeof(draw::Colour)};
   std::size_t done = 0;
-  each_sketch(batch, chosen, {}, [&](const Sketch& sketch) {
+  each_sketch(batch, chosen, {}, batch.sketchers(), [&](const Sketch& sketch) {
     if (!page) page = page_for(sketch, fire);
     draw::Canvas canvas = page->paint({&sketch, 1});
     if (done == 0) {
@@ -74,19 +87,20 @@ nb::object pictures_of(Batch& batch, const RoomChoice& which) {
       if (bytes > (1U << 28U) && bytes > Device{}.free_memory()) {
         refuse_memory({}, static_cast<double>(bytes));
       }
-      pixels.resize(bytes);
+      pixels = std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
     }
-    const std::array<draw::Colour, 256>& palette = draw::palette();
-    std::ranges::transform(canvas.pixels(), reinterpret_cast<draw::Colour*>(pixels.data()) + done,
-                           [&](draw::Ink ink) { return palette[ink]; });
+    colour_in(canvas, reinterpret_cast<draw::Colour*>(pixels.get()) + done);
     done += canvas.pixels().size();
   });
-  return to_numpy(std::move(pixels), shape);
+  std::uint8_t* first = pixels.release();
+  const nb::capsule owner(first, [](void* p) noexcept { delete[] static_cast<std::uint8_t*>(p); });
+  return nb::ndarray<nb::numpy, std::uint8_t>(first, shape.size(), shape.data(), owner).cast();
 }
 
 std::vector<std::string> texts_of(Batch& batch, const RoomChoice& which) {
   std::vector<std::string> texts;
-  each_sketch(batch, chosen_rooms(batch.rooms(), which), Terminal{}.extent(),
+  Sketchers sketchers;
+  each_sketch(batch, chosen_rooms(batch.rooms(), which), Terminal{}.extent(), sketchers,
               [&](const Sketch& sketch) { texts.push_back(to_text(sketch)); });
   return texts;
 }

@@ -4,55 +4,85 @@
 #include <algorithm>
 
 #include "frame/command.hpp"
+#include "frame/trial.hpp"
 #include "vacate/benchmark.hpp"
+#include "vacate/error.hpp"
 
 namespace vacate::cli {
 namespace {
+
+// In the order of their enumerations.
+const Choices kPaths{"packed", "scores", "mask", "cell", "directions", "policy"};
+const Choices kFormats{"packed", "uint8", "bfloat16", "float32"};
+
+template <class Enum>
+Enum chosen(Choices choices, std::string_view name) {
+  return static_cast<Enum>(std::ranges::find(choices, name) - choices.begin());
+}
 
 struct Bench {
   static constexpr std::string_view kName = "bench";
   static constexpr std::string_view kSummary = "Measure how fast rooms step, restarts included";
 
-  RoomOptions room;
+  TrialOptions trial;
   std::string path = "packed";
+  std::optional<std::string> observation;
+  std::string layout = "nchw";
   std::optional<std::int64_t> rooms;
   double seconds = 1;
+  bool copy = true;
 
   static void fields(auto& self, auto&& field) {
-    RoomOptions::fields(self.room, field);
+    TrialOptions::fields(self.trial, field);
     field("path", self.path,
           "packed: nearest's mask in, packed people out; scores: float scores in, float "
-          "observation and cell rewards out",
-          Choices{"packed", "scores"});
+          "observation and cell rewards out; mask, cell, directions: that action in; policy: that "
+          "of --policy",
+          kPaths);
+    field("observation", self.observation, "The type of the observation that each step writes",
+          kFormats);
+    field("layout", self.layout, "Whether it has its planes first or last",
+          Choices{"nchw", "nhwc"});
     field("rooms", self.rooms, "Rooms in the batch; by default enough to keep the device busy");
     field("seconds", self.seconds, "How long to measure");
+    field("copy", self.copy, "Measure a plain copy too, for comparison");
   }
 
   [[nodiscard]] Result run() const {
-    RoomsConfig config = announced_config(room);
+    Workload work(chosen<BenchPath>(kPaths, path));
+    if (work.path != BenchPath::policy && trial.policy != TrialOptions{}.policy) {
+      throw InputError(fmt::format("the {} path has actions of its own: add --path policy", path));
+    }
+    auto [config, policy] = make_trial(trial);
+    work.policy = policy;
+    if (observation) work.observation = chosen<Format>(kFormats, *observation);
+    if (layout == "nhwc") work.layout = Layout::channels_last;
     const Plan& plan = config.plans.front();
     const std::int64_t busy_cells = std::int64_t{1} << (config.device.is_cuda() ? 28 : 20);
     config.rooms =
         rooms.value_or(std::max<std::int64_t>(busy_cells / plan.rows() / plan.cols(), 1));
 
-    const StepRate rate =
-        step_rate(config, path == "packed" ? BenchPath::packed : BenchPath::scores, seconds);
-    const double copy = copy_bandwidth(config.device);
-    return {config,
-            Record()
-                .set("rooms", config.rooms)
-                .set("room_steps_per_s", rate.room_steps_per_s)
-                .set("cell_steps_per_s", rate.cell_steps_per_s)
-                .set("bytes_per_s", rate.bytes_per_s)
-                .set("copy_bytes_per_s", copy)
-                .set("state_bytes", rate.footprint.state)
-                .set("total_bytes", rate.footprint.total()),
-            fmt::format("{} path, {} rooms of {}x{} on {}\n"
-                        "  {:.4g} room-steps/s, {:.4g} cell-steps/s\n"
-                        "  {:.1f} GB/s of actions and results; a plain copy moves {:.1f} GB/s\n",
-                        path, config.rooms, plan.rows(), plan.cols(), config.device.hardware(),
-                        rate.room_steps_per_s, rate.cell_steps_per_s, rate.bytes_per_s / 1e9,
-                        copy / 1e9)};
+    const StepRate rate = step_rate(config, work, seconds);
+    Result result{
+        config,
+        Record()
+            .set("rooms", config.rooms)
+            .set("room_steps_per_s", rate.room_steps_per_s)
+            .set("cell_steps_per_s", rate.cell_steps_per_s)
+            .set("bytes_per_s", rate.bytes_per_s)
+            .set("state_bytes", rate.footprint.state)
+            .set("total_bytes", rate.footprint.total()),
+        fmt::format("{} path, {} rooms of {}x{} on {}\n"
+                    "  {:.4g} room-steps/s, {:.4g} cell-steps/s\n"
+                    "  {:.1f} GB/s of actions and results\n",
+                    path, config.rooms, plan.rows(), plan.cols(), config.device.hardware(),
+                    rate.room_steps_per_s, rate.cell_steps_per_s, rate.bytes_per_s / 1e9)};
+    if (copy) {
+      const double bandwidth = copy_bandwidth(config.device);
+      result.values.set("copy_bytes_per_s", bandwidth);
+      result.text += fmt::format("  {:.1f} GB/s in a plain copy\n", bandwidth / 1e9);
+    }
+    return result;
   }
 };
 

@@ -63,41 +63,79 @@ std::span<T> BenchLoop::add_buffer(std::int64_t per_room) {
   return {static_cast<T*>(buffers_.back().get()), size};
 }
 
-BenchLoop::BenchLoop(const RoomsConfig& config, BenchPath path) : rooms_(config) {
-  outputs_.reward = add_buffer<float>(1);
-  outputs_.terminated = add_buffer<std::uint8_t>(1);
-  outputs_.truncated = add_buffer<std::uint8_t>(1);
-  if (path == BenchPath::packed) {
-    mask_ = add_buffer<std::uint64_t>(rooms_.words());
-    outputs_.people = add_buffer<std::uint64_t>(rooms_.words());
-    action_ = PackedMask{mask_};
-    return;
+template <class T>
+std::span<const T> BenchLoop::add_action(const std::vector<T>& values) {
+  const auto action = add_buffer<T>(std::ssize(values) / rooms_.size());
+  copy_bytes(rooms_.device(), action.data(), values.data(), action.size_bytes(), nullptr);
+  return action;
+}
+
+template <class T>
+std::span<const T> BenchLoop::add_cycle(std::int64_t per_room, std::int64_t first,
+                                        std::int64_t count) {
+  std::vector<T> values(rooms_.size() * per_room);
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    values[i] = static_cast<T>(first + i % count);
   }
+  return add_action(values);
+}
+
+BenchLoop::BenchLoop(const RoomsConfig& config, const Workload& work) : rooms_(config) {
+  const std::int64_t cells = rooms_.cells();
+  const std::size_t seen = work.observation ? rooms_.observation_bytes(*work.observation) : 0;
   // The host hands out memory that it may not have, so the whole need is checked at once.
-  const double need = 4.0 * (rooms_.planes() + 3) * static_cast<double>(rooms_.size()) *
-                      static_cast<double>(rooms_.cells());
+  const double per_cell = work.path == BenchPath::scores                                       ? 12
+                          : work.path == BenchPath::mask || work.path == BenchPath::directions ? 2
+                                                                                               : 0;
+  const double need =
+      static_cast<double>(seen) + per_cell * static_cast<double>(rooms_.size() * cells);
   if (need > static_cast<double>(rooms_.device().free_memory())) {
     refuse_memory(rooms_.device(), need);
   }
-  const auto scores = add_buffer<float>(rooms_.cells());
-  copy_bytes(rooms_.device(), scores.data(), bench_scores(rooms_.config()).data(),
-             scores.size_bytes(), nullptr);
-  action_ = Scores{scores};
-  outputs_.cell_rewards = add_buffer<float>(rooms_.cells());
-  outputs_.observation = {
-      std::as_writable_bytes(add_buffer<float>(rooms_.planes() * rooms_.cells()))};
+
+  outputs_.reward = add_buffer<float>(1);
+  outputs_.terminated = add_buffer<std::uint8_t>(1);
+  outputs_.truncated = add_buffer<std::uint8_t>(1);
+  switch (work.path) {
+    case BenchPath::packed:
+      mask_ = add_buffer<std::uint64_t>(rooms_.words());
+      outputs_.people = add_buffer<std::uint64_t>(rooms_.words());
+      action_ = PackedMask{mask_};
+      break;
+    case BenchPath::scores:
+      action_ = Scores{add_action(bench_scores(rooms_.config()))};
+      outputs_.cell_rewards = add_buffer<float>(cells);
+      break;
+    case BenchPath::mask:
+      action_ = Mask{add_cycle<std::uint8_t>(cells, 1, 1)};
+      break;
+    case BenchPath::cell:
+      action_ = OneCell{add_cycle<std::int64_t>(1, 0, cells)};
+      break;
+    case BenchPath::directions:
+      action_ = Directions{add_cycle<std::uint8_t>(cells, 0, config.neighbours + 1)};
+      break;
+    case BenchPath::policy:
+      policy_ = work.policy;
+      break;
+  }
+  if (work.observation) {
+    outputs_.observation = {add_buffer<std::byte>(static_cast<std::int64_t>(seen) / rooms_.size()),
+                            *work.observation, work.layout};
+  }
 }
 
 void BenchLoop::step(Stream stream) {
+  if (policy_) action_ = policy_(rooms_);
   if (!mask_.empty()) rooms_.nearest(mask_, stream);
   rooms_.step(action_, outputs_, stream);
 }
 
-StepRate step_rate(const RoomsConfig& config, BenchPath path, double seconds) {
+StepRate step_rate(const RoomsConfig& config, const Workload& work, double seconds) {
   if (!std::isfinite(seconds) || seconds <= 0) {
     throw InputError(fmt::format("seconds is {}: it must be above 0", seconds));
   }
-  BenchLoop loop(config, path);
+  BenchLoop loop(config, work);
   const Rooms& rooms = loop.rooms();
   const double steps = calls_per_second(rooms.device(), seconds, [&] { loop.step(); });
   const double room_steps = steps * static_cast<double>(rooms.size());

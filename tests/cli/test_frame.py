@@ -38,6 +38,7 @@ def test_every_command_is_listed_and_has_help(command: str) -> None:
         ("eval --bound tight", "one of auto, matching, counting, none"),
         ("eval --csv nowhere/rows.csv", "nowhere"),
         ("bench --rooms 2000000000 --room hall:300x300", "memory"),
+        ("bench --policy random", "add --path policy"),
         ("scale --no-train --sides 8,big", "--sides takes a whole number"),
         ("scale --no-train --densities 2", "--densities"),
     ],

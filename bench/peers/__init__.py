@@ -1,0 +1,1 @@
+"""Programs that do like work with other libraries."""
