@@ -1,7 +1,7 @@
 target_include_directories(vacate_core PRIVATE .)
 
 # The host-side kernel tests compile these too, with their own toolkit.cuh and device_wide.
-set(kernels dense.cu small_rooms.cu teams.cu tiles.cu)
+set(kernels crowd.cu dense.cu small_rooms.cu teams.cu tiles.cu)
 set(host backend.cpp runtime.cpp)
 set(portable_sources ${kernels} ${host})
 list(TRANSFORM portable_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
@@ -9,7 +9,7 @@ set(VACATE_KERNEL_SOURCES ${portable_sources} PARENT_SCOPE)
 
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
   message(STATUS "vacate: no CUDA toolkit is in use, so this build runs on the CPU only")
-  target_sources(vacate_core PRIVATE absent.cpp)
+  target_sources(vacate_core PRIVATE absent.cpp crowd_absent.cpp)
   return()
 endif()
 
@@ -20,5 +20,7 @@ target_link_libraries(vacate_kernels PRIVATE CUDA::cudart_static)
 target_compile_features(vacate_kernels PRIVATE cuda_std_20)
 target_compile_options(vacate_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xptxas=-warn-spills,-warn-lmem-usage>")
+# A fused multiply-add rounds differently from the CPU's two operations.
+set_source_files_properties(crowd.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_sources(vacate_core PRIVATE $<TARGET_OBJECTS:vacate_kernels>)
 target_link_libraries(vacate_core PRIVATE CUDA::cudart_static)

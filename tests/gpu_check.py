@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
-PROGRAMS = ["vacate", "vacate-torch", "rooms_test", "graph_test", "learn_tests"]
+PROGRAMS = ["vacate", "vacate-torch", "rooms_test", "crowd_test", "graph_test", "learn_tests"]
 # Every machine has its own of these; PyTorch's come with PyTorch.
 SYSTEM_LIBRARIES = re.compile(r"/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|gomp)\.so|/site-packages/")
-GROUPS = ["parity", "sanitizer", "graph", "steps", "training", "agents", "ranks"]
+GROUPS = ["parity", "sanitizer", "graph", "steps", "training", "agents", "ranks", "crowds"]
 
 
 @dataclass
@@ -82,6 +82,15 @@ def checks(runs: Path) -> Iterator[Check]:
     yield Check("ranks", "NCCL on every GPU", torchrun + first, ["ranks", *results])
     further = vacate(f"train --updates 1200 --out {runs}/ranks --resume")
     yield Check("ranks", "that run resumed by one process", further, ["ranks", *results])
+
+    yield Check("crowds", "both crowds on every back end", ["crowd_test"])
+    memcheck = ["compute-sanitizer", "--tool=memcheck", "--error-exitcode=1"]
+    tests = ["crowd_test", "--gtest_filter=CrowdParity*/cuda:FloorFieldRule*/cuda"]
+    yield Check("crowds", "their kernels under memcheck", memcheck + tests, light=True)
+    for policy in ("floor-field", "bdi"):
+        words = f"eval --policy {policy} --room site --episodes 20000 --bound none"
+        yield Check("crowds", words, vacate(words), ["person_steps", "time_s"])
+    yield Check("crowds", "bdi --sweep", ["vacate", "bdi", "--sweep", "--out", f"{runs}/bdi"])
 
 
 def environment(programs: Path) -> dict[str, str]:

@@ -34,6 +34,9 @@ struct Scene {
   std::span<const std::uint64_t> people;
   std::span<const std::uint64_t> fire;
   std::span<const std::uint64_t> smoke;
+  // Of a BDI crowd, as cell indices.
+  std::span<const std::uint32_t> novices;
+  std::span<const std::uint32_t> police;
 };
 
 /// Sketches one plan, whose walls it works out once.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,12 +18,15 @@ struct EvalOptions {
   std::int64_t episodes = 1000;
   std::int64_t eval_batch = 0;
   std::string bound = "auto";
+  bool count_exits = false;
 
   static void fields(auto& self, auto&& field) {
     field("episodes", self.episodes, "Starts to evaluate, each run to its end");
     field("eval-batch", self.eval_batch, "Starts evaluated at once; 0 suits the room and device");
     field("bound", self.bound, "Lower bound on steps; auto is matching where that is affordable",
           Choices{"auto", "matching", "counting", "none"});
+    field("count-exits", self.count_exits,
+          "Count the people who use each exit of a single plan; with the crowds this is always on");
   }
 };
 
@@ -47,6 +51,19 @@ struct Estimate {
   double high = 0;
 };
 
+/// Student's interval. There must be a value.
+Estimate estimate_mean(std::span<const double> values);
+Estimate in_seconds(const Estimate& steps);
+
+struct ExitUse {
+  int row = 0;  ///< of its first cell
+  int col = 0;
+  std::int64_t cells = 0;
+  double people = 0;  ///< the mean per episode
+
+  bool operator==(const ExitUse&) const = default;
+};
+
 struct Evaluation {
   std::vector<Episode> episodes;
   Estimate steps;
@@ -59,6 +76,7 @@ struct Evaluation {
   std::optional<Estimate> bound;
   std::string bound_method = "none";  ///< `matching`, `counting` or `none`
   std::optional<double> fallback;     ///< the share of steps in which the policy's fallback acted
+  std::vector<ExitUse> exits;         ///< empty unless they were counted
 };
 
 /// The config whose rooms hold the evaluation's starts `first` to `first + count - 1`. They do not

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <vector>
 
 #include "vacate/draw.hpp"
@@ -14,6 +15,9 @@ struct RecordOptions {
   int frames = 200;  ///< at most so many, evenly spaced, the first and the last among them
   Extent extent;
   bool waiting = true;  ///< whether to fill `waited` and `heat_map`
+  /// If set, gets everyone's position at every step, as text that PedPy loads. A stream that fails
+  /// ends the episode early.
+  std::ostream* trajectories = nullptr;
 };
 
 struct Recording {

@@ -48,6 +48,8 @@ struct Bench {
     field("copy", self.copy, "Measure a plain copy too, for comparison");
   }
 
+  void take_defaults() { trial.take_defaults(); }
+
   [[nodiscard]] Result run() const {
     Workload work(chosen<BenchPath>(kPaths, path));
     if (work.path != BenchPath::policy && trial.policy != TrialOptions{}.policy) {

@@ -21,6 +21,8 @@ struct Eval {
     field("csv", self.csv, "Save a row per episode in this file");
   }
 
+  void take_defaults() { trial.take_defaults(); }
+
   [[nodiscard]] Result run() const {
     const auto [config, policy] = make_trial(trial);
     std::optional<OutputFile> rows;

@@ -11,6 +11,7 @@
 #include "vacate/evaluate.hpp"
 #include "vacate/output_file.hpp"
 #include "vacate/recording.hpp"
+#include "vacate/seconds.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -36,21 +37,26 @@ struct Play {
   static constexpr std::string_view kName = "play";
   static constexpr std::string_view kSummary = "Show one episode in the terminal, or save it";
 
-  TrialOptions trial;
+  TrialOptions subject;
   std::int64_t episode = 0;
   std::optional<std::string> out;
   std::optional<std::string> heatmap;
+  std::optional<std::string> trajectories;
   std::optional<int> frames;
   double fps = 8;
 
   static void fields(auto& self, auto&& field) {
-    TrialOptions::fields(self.trial, field);
+    TrialOptions::fields(self.subject, field);
     field("episode", self.episode, "Which of the starts of 'vacate eval', from 0");
     field("out", self.out, "Save as an animation (.gif) or a sheet of frames (.png)");
     field("heatmap", self.heatmap, "Save a map of where people waited (.png)");
+    field("trajectories", self.trajectories,
+          "Save everyone's way in a file that PedPy loads (.txt)");
     field("frames", self.frames, "At most so many, evenly spaced; by default 200, or 6 on a sheet");
     field("fps", self.fps, "Frames per second");
   }
+
+  void take_defaults() { subject.take_defaults(); }
 
   void check() const {
     if (fps < 0.1) throw InputError(fmt::format("--fps is {}: it must be at least 0.1", fps));
@@ -63,27 +69,40 @@ struct Play {
 
   [[nodiscard]] Result run() const {
     check();
-    const auto [config, policy] = make_trial(trial);
+    const Trial trial = make_trial(subject);
+    const RoomsConfig& config = trial.config;
     std::optional<OutputFile> episode_file;
     std::optional<OutputFile> heat_file;
+    std::optional<OutputFile> ways_file;
     if (out) episode_file = OutputFile(*out, {".gif", ".png"}, config.plans);
     if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, config.plans);
+    if (trajectories) ways_file = OutputFile(*trajectories, {".txt"}, config.plans);
     const bool sheet = episode_file && episode_file->extension() == ".png";
-    const bool saving = out || heatmap;
+    const bool saving = out || heatmap || trajectories;
     const Terminal terminal = Terminal::standard_output();
 
     RecordOptions options;
     options.frames = frames.value_or(sheet ? 6 : out || terminal.live ? options.frames : 24);
-    options.waiting = heatmap || !out;
+    options.waiting = heatmap || !saving;
     // Finer frames of a large crowd are mostly noise, which makes a file many times larger.
     if (out) options.extent = {400, 400};
     if (!saving) options.extent = terminal.extent();
     ProgressBar bar("playing");
-    const Recording recording = record_episode(evaluation_config(config, episode, 1), policy,
-                                               options, [&](double done) { bar.update(done); });
+    Recording recording;
+    const auto record = [&](std::ostream* ways) {
+      options.trajectories = ways;
+      recording = record_episode(evaluation_config(trial.config, episode, 1), trial.policy, options,
+                                 [&](double done) { bar.update(done); });
+    };
+    std::string text;
+    if (ways_file) {
+      ways_file->write([&](std::ostream& ways) { record(&ways); });
+      text += fmt::format("saved {}\n", *trajectories);
+    } else {
+      record(nullptr);
+    }
     bar.clear();
 
-    std::string text;
     if (episode_file) {
       episode_file->write(sheet ? to_png(recording.frames) : to_gif(recording.frames, fps));
       text += fmt::format("saved {} ({} frames)\n", *out, recording.frames.size());
@@ -102,11 +121,14 @@ struct Play {
     }
 
     const std::int64_t inside = recording.people - recording.evacuated - recording.casualties;
-    text += fmt::format("{} after {} steps: {} of {} evacuated, {} casualties, {} inside\n",
-                        recording.cleared ? "empty" : "cut at the step limit", recording.steps,
-                        recording.evacuated, recording.people, recording.casualties, inside);
+    const double seconds = to_seconds(static_cast<double>(recording.steps));
+    text +=
+        fmt::format("{} after {} steps ({} s): {} of {} evacuated, {} casualties, {} inside\n",
+                    recording.cleared ? "empty" : "cut at the step limit", recording.steps, seconds,
+                    recording.evacuated, recording.people, recording.casualties, inside);
     Record values;
     values.set("steps", recording.steps)
+        .set("time_s", seconds)
         .set("cleared", recording.cleared)
         .set("people", recording.people)
         .set("evacuated", recording.evacuated)

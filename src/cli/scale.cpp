@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "frame/command.hpp"
 #include "libtorch/libtorch.hpp"
@@ -16,8 +15,6 @@
 
 namespace vacate::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Cells in a batch, which decide how many rooms of a given size it gets.
 struct Budget {
@@ -44,24 +41,6 @@ std::vector<T> numbers(const std::string& name, const std::string& list, T least
   }
   std::ranges::sort(values);
   return values;
-}
-
-/// `wanted`, or else the first of runs/scale-1, runs/scale-2, ... that is free.
-fs::path make_folder(const std::optional<std::string>& wanted) {
-  std::error_code error;
-  fs::path folder = wanted.value_or("runs/scale-1");
-  for (int n = 2; !wanted && fs::exists(folder, error); ++n)
-    folder = fmt::format("runs/scale-{}", n);
-  fs::create_directories(folder, error);
-  if (error || !fs::is_empty(folder, error)) {
-    throw InputError(fmt::format("cannot save in {} ({}); give --out a new folder", folder.string(),
-                                 error ? error.message() : "it is not empty"));
-  }
-  return folder;
-}
-
-void save(const fs::path& file, std::string_view text) {
-  OutputFile(file, {".csv", ".svg", ".json"}, {}).write(text);
 }
 
 void measure_stepping(Point& point, const RoomsConfig& config, double seconds) {
@@ -186,7 +165,7 @@ struct Scale {
     const Rooms checked(base);
     const Budget& budget = base.device.is_cuda() ? kGpuBudget : kCpuBudget;
     std::vector<Point> study = points(budget);
-    const fs::path folder = make_folder(out);
+    const OutputFolder folder(out, "scale");
 
     ProgressBar bar("scaling");
     std::vector<Record> records;
@@ -199,7 +178,7 @@ struct Scale {
       measure(point, budget, show);
       records.push_back(to_record(point));
       // After every point, so that a study that is interrupted keeps what it has.
-      save(folder / "scale.csv", to_csv(std::span(study).first(records.size())));
+      folder.save("scale.csv", to_csv(std::span(study).first(records.size())));
     }
 
     for (const Sweep sweep : {Sweep::size, Sweep::density, Sweep::batch}) {
@@ -208,11 +187,11 @@ struct Scale {
       if (sweep != Sweep::size) caption += fmt::format(", {0}x{0}", side);
       if (sweep != Sweep::density) caption += fmt::format(", density {}", density);
       caption += fmt::format("; vacate {} on {}", version(), base.device.hardware());
-      save(folder / fmt::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
+      folder.save(fmt::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
     }
-    const Record values = Record().set("folder", folder.string()).set("points", records);
-    save(folder / "scale.json", Record(values).merge(provenance(settings_of(*this), base)).json());
-    return {base, values, fmt::format("{}saved in {}\n", to_table(study), folder.string())};
+    const Record values = Record().set("folder", folder.name()).set("points", records);
+    folder.save("scale.json", Record(values).merge(provenance(settings_of(*this), base)).json());
+    return {base, values, fmt::format("{}saved in {}\n", to_table(study), folder.name())};
   }
 };
 

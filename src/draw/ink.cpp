@@ -25,6 +25,8 @@ std::array<Colour, 256> mix_palette() {
   colours[kExit] = {0, 178, 105};
   colours[kFire] = {226, 84, 0};
   colours[kNoWayOut] = {222, 160, 198};
+  colours[kNovice] = {86, 180, 233};
+  colours[kPolice] = {240, 200, 20};
   colours[kPaper] = {255, 255, 255};
   colours[kLettering] = {40, 40, 40};
   colours[kRuling] = {222, 221, 216};
@@ -52,6 +54,8 @@ char symbol(Ink ink) {
   if (ink == kExit) return 'E';
   if (ink == kFire) return '*';
   if (ink == kNoWayOut) return 'x';
+  if (ink == kNovice) return 'N';
+  if (ink == kPolice) return '!';
   const Mix mix = Mix::of(ink);
   if (2 * mix.walls > kFull) return '#';
   if (mix.people > 0) return 2 * mix.people > kFull ? 'P' : 'p';
@@ -71,8 +75,9 @@ std::vector<KeyEntry> key_of(std::span<const Sketch> sketches) {
     if (mix.people > 0) used[kPerson] = true;
     if (mix.smoke) used[kSmoke] = true;
   }
-  std::vector<KeyEntry> key{{kWall, "wall"}, {kExit, "exit"},   {kPerson, "person"},
-                            {kFire, "fire"}, {kSmoke, "smoke"}, {kNoWayOut, "no way out"}};
+  std::vector<KeyEntry> key{{kWall, "wall"},     {kExit, "exit"},          {kPerson, "person"},
+                            {kNovice, "novice"}, {kPolice, "police"},      {kFire, "fire"},
+                            {kSmoke, "smoke"},   {kNoWayOut, "no way out"}};
   std::erase_if(key, [&](const KeyEntry& entry) { return !used[entry.ink]; });
   return key;
 }

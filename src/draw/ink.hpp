@@ -38,6 +38,8 @@ inline constexpr Ink kNoWayOut = 130;
 inline constexpr Ink kPaper = 131;
 inline constexpr Ink kLettering = 132;
 inline constexpr Ink kRuling = 133;
+inline constexpr Ink kNovice = 134;
+inline constexpr Ink kPolice = 135;
 inline constexpr Ink kCoolest = 160;
 inline constexpr int kHeatLevels = 36;
 

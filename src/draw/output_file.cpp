@@ -36,19 +36,45 @@ OutputFile::OutputFile(fs::path path, Choices extensions, std::span<const Plan> 
 }
 
 void OutputFile::write(std::string_view bytes) const {
+  write([&](std::ostream& file) { file.write(bytes.data(), std::ssize(bytes)); });
+}
+
+void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {
   const fs::path partial =
       path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), getpid());
   std::ofstream file(partial, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  std::error_code absent;
+  try {
+    if (file) fill(file);
+  } catch (...) {
+    fs::remove(partial, absent);
+    throw;
+  }
   file.close();
   std::error_code error(errno, std::generic_category());
   if (file) fs::rename(partial, path_, error);
   if (!file || error) {
-    std::error_code absent;
     fs::remove(partial, absent);
     throw InputError(
         fmt::format("cannot write {} ({}): choose another place", path_.string(), error.message()));
   }
+}
+
+OutputFolder::OutputFolder(const std::optional<std::string>& wanted, std::string_view name)
+    : path_(wanted.value_or(fmt::format("runs/{}-1", name))) {
+  std::error_code error;
+  for (int n = 2; !wanted && fs::exists(path_, error); ++n) {
+    path_ = fmt::format("runs/{}-{}", name, n);
+  }
+  fs::create_directories(path_, error);
+  if (error || !fs::is_empty(path_, error)) {
+    throw InputError(fmt::format("cannot save in {} ({}); give --out a new folder", path_.string(),
+                                 error ? error.message() : "it is not empty"));
+  }
+}
+
+void OutputFolder::save(std::string_view file, std::string_view text) const {
+  OutputFile(path_ / file, {".csv", ".svg", ".json"}, {}).write(text);
 }
 
 }  // namespace vacate

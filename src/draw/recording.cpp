@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 
+#include "draw/trajectories.hpp"
+#include "vacate/bdi.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -89,11 +92,36 @@ class Reel {
   std::vector<Frame> frames_;
 };
 
-Sketch sketch_of(const Sketcher& sketcher, const State& state) {
-  Sketch sketch = sketcher.scene({state.people, state.fire, state.smoke});
+/// What a picture shows of a BDI crowd, beyond the room.
+struct Roles {
+  std::vector<std::uint32_t> novices;
+  std::vector<std::uint32_t> police;
+  double confidence = 0;  ///< summed over those inside
+
+  Roles(const Policy& policy, const Rooms& rooms) {
+    const auto* bdi = policy.target<BdiPolicy>();
+    if (bdi == nullptr) return;
+    // The policy's own call, which follows, gets this same decision.
+    bdi->crowd->decide(rooms);
+    police = bdi->crowd->posts(0);
+    for (const BdiPerson& person : bdi->crowd->people(0)) {
+      if (!person.inside) continue;
+      confidence += person.confidence;
+      if (person.novice) novices.push_back(person.cell);
+    }
+  }
+};
+
+Sketch sketch_of(const Sketcher& sketcher, const State& state, const Roles& roles) {
+  Sketch sketch =
+      sketcher.scene({state.people, state.fire, state.smoke, roles.novices, roles.police});
   sketch.caption = fmt::format("step {}: {} inside, {} out", state.step[0],
                                population(state.people), state.evacuated[0]);
   if (!state.fire.empty()) sketch.caption += fmt::format(", {} dead", state.casualties[0]);
+  if (roles.confidence > 0) {
+    sketch.caption += fmt::format(", CI {:.2f}",
+                                  roles.confidence / static_cast<double>(population(state.people)));
+  }
   return sketch;
 }
 
@@ -121,15 +149,22 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
   Recording recording;
   recording.people = population(state.people);
   Reel reel(options.frames);
-  reel.add(0, sketch_of(sketcher, state));
+  reel.add(0, sketch_of(sketcher, state, {policy, rooms}));
   WaitingCounts waiting;
   Plane before = state.people;
+  std::optional<draw::Trajectories> trajectories;
+  if (options.trajectories != nullptr) {
+    trajectories.emplace(*options.trajectories, rooms, state);
+    outputs.moves = trajectories->moves();
+    outputs.people = people.span();
+  }
   for (bool ended = false; !ended;) {
     rooms.step(policy(rooms), outputs);
     ++recording.steps;
     const std::vector<std::uint8_t> flags = ends.to_host();
     recording.cleared = flags[0] != 0;
     ended = recording.cleared || flags[1] != 0;
+    if (trajectories && !trajectories->follow(people.to_host())) ended = true;
     if (options.waiting) {
       Plane after = people.to_host();
       waiting.add(before, after);
@@ -137,7 +172,7 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
     }
     if (ended || reel.wants(recording.steps)) {
       state = rooms.state();
-      reel.add(recording.steps, sketch_of(sketcher, state));
+      reel.add(recording.steps, sketch_of(sketcher, state, {policy, rooms}));
       recording.evacuated = state.evacuated[0];
       recording.casualties = state.casualties[0];
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <utility>
 
 #include "draw/ink.hpp"
@@ -128,6 +129,20 @@ Sketch Sketcher::scene(const Scene& scene) const {
       const int walls = draw::is_mix(ink) ? Mix::of(ink).walls : 0;
       ink = Mix{walls, level(tally.people, tally.cells), tally.smoke > 0}.ink();
     }
+  }
+  const auto mark = [&](std::uint32_t cell, draw::Ink with) {
+    if (cell >= plan_.cells().size()) {
+      throw InputError(
+          fmt::format("there is no cell {}: use 0 to {}", cell, plan_.cells().size() - 1));
+    }
+    const auto [row, col] = std::div(static_cast<int>(cell), plan_.cols());
+    draw::Ink& ink = sketch.inks[row / sketch.block * sketch.cols + col / sketch.block];
+    if (draw::is_mix(ink)) ink = with;
+  };
+  for (const std::uint32_t cell : scene.police) mark(cell, draw::kPolice);
+  // A larger tile shows how full it is, whoever is in it.
+  if (sketch.block == 1) {
+    for (const std::uint32_t cell : scene.novices) mark(cell, draw::kNovice);
   }
   return sketch;
 }

@@ -9,6 +9,7 @@
 
 #include "report/start_bounds.hpp"
 #include "vacate/error.hpp"
+#include "vacate/exits.hpp"
 
 namespace vacate {
 namespace {
@@ -63,21 +64,69 @@ double share_done(const State& state, std::span<const Episode> episodes, std::in
   return slowest;
 }
 
+/// Steps an evaluation's batches, and counts who leaves by each exit if that is wanted.
+class Doorkeeper {
+ public:
+  Doorkeeper(const RoomsConfig& config, const EvalOptions& options)
+      : possible_(config.plans.size() == 1), asked_(options.count_exits) {
+    if (asked_ && config.plans.size() > 1) {
+      throw InputError("--count-exits needs a single plan: evaluate those of the pool one by one");
+    }
+  }
+
+  void step(Rooms& rooms, const Action& action) {
+    // Tracing the moves slows the other actions' step a good deal.
+    if (!possible_ || !(asked_ || std::holds_alternative<Directions>(action))) {
+      return rooms.step(action);
+    }
+    if (!counter_) counter_.emplace(rooms, rooms.config().plans.front());
+    rooms.step(action, {.moves = counter_->moves()});
+    counter_->add(rooms);
+  }
+
+  void close_batch(int cols) {
+    if (!counter_) return;
+    const std::vector<Exit>& exits = counter_->exits();
+    for (const Exit& exit : std::span(exits).subspan(totals_.size())) {
+      const auto first = static_cast<int>(exit.cells.front());
+      totals_.push_back({first / cols, first % cols, std::ssize(exit.cells)});
+    }
+    const std::vector<std::int64_t> counts = counter_->counts();
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      totals_[i % exits.size()].people += static_cast<double>(counts[i]);
+    }
+    counter_.reset();
+  }
+
+  [[nodiscard]] std::vector<ExitUse> means(std::int64_t episodes) const {
+    std::vector<ExitUse> exits = totals_;
+    for (ExitUse& exit : exits) exit.people /= static_cast<double>(episodes);
+    return exits;
+  }
+
+ private:
+  bool possible_;
+  bool asked_;
+  std::optional<ExitCounter> counter_;
+  std::vector<ExitUse> totals_;
+};
+
 /// Looking waits for the device, so it is done ever more seldom; ended rooms stand still meanwhile.
-void run_to_the_end(Rooms& rooms, const Policy& policy, std::span<Episode> episodes,
-                    const OnProgress& on_progress) {
+void run_to_the_end(Rooms& rooms, const Policy& policy, Doorkeeper& doorkeeper,
+                    std::span<Episode> episodes, const OnProgress& on_progress) {
   for (std::int64_t step = 0;;) {
     bool one_cell = false;
     for (const std::int64_t look = step + std::clamp<std::int64_t>(step / 8, 8, 256); step < look;
          ++step) {
       const Action action = policy(rooms);
       one_cell = std::holds_alternative<OneCell>(action);
-      rooms.step(action);
+      doorkeeper.step(rooms, action);
     }
     const State state = rooms.state();
     on_progress(share_done(state, episodes, rooms.max_steps(one_cell)));
     if (std::ranges::count(state.finished, 0, &Statistics::episodes) == 0) {
       record_ends(state, episodes);
+      doorkeeper.close_batch(rooms.cols());
       return;
     }
   }
@@ -113,6 +162,7 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
   const std::int64_t batch = options.eval_batch > 0 ? options.eval_batch : default_batch(config);
   std::vector<Episode> episodes(total);
   std::optional<StartBounds> bounds;
+  Doorkeeper doorkeeper(config, options);
   RoomsConfig padded = config;
   const auto* guarded = policy.target<PolicyWithFallback>();
   const auto before = guarded != nullptr ? *guarded->counts : PolicyWithFallback::Counts{};
@@ -127,13 +177,14 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
     const State starts = rooms.state();
     record_starts(starts, part);
     bounds->fill(starts, part);
-    run_to_the_end(rooms, policy, part, [&](double done) {
+    run_to_the_end(rooms, policy, doorkeeper, part, [&](double done) {
       const double finished = static_cast<double>(first) + done * static_cast<double>(count);
       if (on_progress) on_progress(finished / static_cast<double>(total));
     });
   }
   Evaluation evaluation = summarize(std::move(episodes));
   evaluation.bound_method = bounds->method();
+  evaluation.exits = doorkeeper.means(total);
   if (guarded != nullptr) {
     const std::int64_t choices =
         std::max<std::int64_t>(1, guarded->counts->choices - before.choices);

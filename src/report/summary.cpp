@@ -5,9 +5,11 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
 
 #include "vacate/error.hpp"
 #include "vacate/evaluate.hpp"
+#include "vacate/seconds.hpp"
 
 namespace vacate {
 namespace {
@@ -25,17 +27,9 @@ double student_975(std::size_t freedom) {
 }
 
 Estimate mean_of(const std::vector<Episode>& episodes, const auto& quantity) {
-  const auto value = [&](const Episode& e) {
-    return static_cast<double>(std::invoke(quantity, e));
-  };
-  const auto n = static_cast<double>(episodes.size());
-  double sum = 0;
-  for (const Episode& episode : episodes) sum += value(episode);
-  const double mean = sum / n;
-  double squares = 0;
-  for (const Episode& episode : episodes) squares += std::pow(value(episode) - mean, 2);
-  const double margin = student_975(episodes.size() - 1) * std::sqrt(squares / (n - 1) / n);
-  return {mean, mean - margin, mean + margin};
+  std::vector<double> values(episodes.size());
+  std::ranges::transform(episodes, values.begin(), std::identity{}, quantity);
+  return estimate_mean(values);
 }
 
 /// Wilson's interval, which stays honest when every episode cleared.
@@ -65,7 +59,32 @@ std::string line(std::string_view name, const Estimate& estimate, double scale =
   return text + '\n';
 }
 
+std::string exit_lines(const std::vector<ExitUse>& exits) {
+  constexpr std::size_t kMostLines = 24;
+  if (exits.empty()) return {};
+  std::string text = fmt::format("\n{:<14}{:>12}   cells\n", "exit at", "people");
+  for (const ExitUse& exit : std::span(exits).first(std::min(exits.size(), kMostLines))) {
+    text += fmt::format("{:<14}{:>12.2f}   {}\n", fmt::format("{},{}", exit.row, exit.col),
+                        exit.people, exit.cells);
+  }
+  if (exits.size() > kMostLines) text += fmt::format("--json lists all {}\n", exits.size());
+  return text;
+}
+
 }  // namespace
+
+Estimate estimate_mean(std::span<const double> values) {
+  const auto n = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
+  double squares = 0;
+  for (const double value : values) squares += std::pow(value - mean, 2);
+  const double margin = student_975(values.size() - 1) * std::sqrt(squares / (n - 1) / n);
+  return {mean, mean - margin, mean + margin};
+}
+
+Estimate in_seconds(const Estimate& steps) {
+  return {to_seconds(steps.mean), to_seconds(steps.low), to_seconds(steps.high)};
+}
 
 Evaluation summarize(std::vector<Episode> episodes) {
   if (episodes.empty()) throw InputError("there are no episodes to summarize; give at least one");
@@ -95,6 +114,8 @@ Record to_record(const Evaluation& evaluation) {
   add("cleared", evaluation.cleared);
   add("steps", evaluation.steps);
   record.set("steps_p95", evaluation.steps_p95);
+  add("time_s", in_seconds(evaluation.steps));
+  record.set("time_p95_s", to_seconds(static_cast<double>(evaluation.steps_p95)));
   add("bound", evaluation.bound);
   record.set("bound_method", evaluation.bound_method);
   add("person_steps", evaluation.person_steps);
@@ -102,6 +123,12 @@ Record to_record(const Evaluation& evaluation) {
   add("casualties", evaluation.casualties);
   add("reward", evaluation.reward);
   record.set("fallback", evaluation.fallback);
+  std::vector<Record> exits;
+  for (const ExitUse& exit : evaluation.exits) {
+    exits.emplace_back().set("row", exit.row).set("col", exit.col).set("cells", exit.cells);
+    exits.back().set("people", exit.people);
+  }
+  record.set("exits", exits.empty() ? Value() : Value(exits));
   return record.set("ci95", intervals);
 }
 
@@ -112,6 +139,7 @@ std::string describe(const Evaluation& evaluation) {
   text += line("cleared, %", evaluation.cleared, 100);
   text += line("steps", evaluation.steps);
   if (evaluation.bound) text += line("lower bound", *evaluation.bound);
+  text += line("seconds", in_seconds(evaluation.steps));
   text += line("person-steps", evaluation.person_steps);
   text += line("evacuated", evaluation.evacuated);
   text += line("casualties", evaluation.casualties);
@@ -119,7 +147,9 @@ std::string describe(const Evaluation& evaluation) {
   if (evaluation.fallback) {
     text += fmt::format("{:<14}{:>12.2f}% of steps\n", "fallback", 100 * *evaluation.fallback);
   }
-  text += fmt::format("\n95% of the episodes ended within {} steps.", evaluation.steps_p95);
+  text += exit_lines(evaluation.exits);
+  text += fmt::format("\n95% of the episodes ended within {} steps ({} s).", evaluation.steps_p95,
+                      to_seconds(static_cast<double>(evaluation.steps_p95)));
   if (evaluation.bound) text += fmt::format(" The bound is by {}.", evaluation.bound_method);
   if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {
     text += fmt::format(
@@ -132,12 +162,13 @@ std::string describe(const Evaluation& evaluation) {
 
 std::string to_csv(const Evaluation& evaluation) {
   std::string csv =
-      "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward\n";
+      "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_s\n";
   std::size_t number = 0;
   for (const Episode& e : evaluation.episodes) {
-    csv += fmt::format("{},{},{},{:d},{},{},{},{},{},{}\n", number++, e.plan, e.people, e.cleared,
-                       e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps,
-                       e.evacuated, e.casualties, e.reward);
+    csv +=
+        fmt::format("{},{},{},{:d},{},{},{},{},{},{},{}\n", number++, e.plan, e.people, e.cleared,
+                    e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps, e.evacuated,
+                    e.casualties, e.reward, to_seconds(static_cast<double>(e.steps)));
   }
   return csv;
 }

@@ -32,7 +32,7 @@ def test_every_command_is_listed_and_has_help(command: str) -> None:
         ("eval --device cuda:4096", "cuda"),
         ("eval --room nowhere", "nowhere"),
         ("eval --config nowhere.json", "nowhere.json"),
-        ("eval --policy best", "nearest, random or a folder"),
+        ("eval --policy best", "floor-field, bdi or a folder"),
         ("eval --episodes 0", "--episodes"),
         ("eval --episodes 99999999999", "--episodes"),
         ("eval --bound tight", "one of auto, matching, counting, none"),

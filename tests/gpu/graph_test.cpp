@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
+#include "vacate/bdi.hpp"
 #include "vacate/benchmark.hpp"
 #include "vacate/generate.hpp"
 
@@ -12,6 +13,26 @@ struct Size {
   int side;
   int rooms;
 };
+
+constexpr int kSteps = 25;
+
+/// Captures `step(stream)` once, replays it `kSteps` times, and waits.
+void replay(const std::function<void(Stream)>& step) {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  step(stream);
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
+  for (int i = 0; i < kSteps; ++i) ASSERT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
+  ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+  cudaGraphExecDestroy(executable);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
 
 class Graph : public testing::TestWithParam<Size> {};
 
@@ -28,26 +49,32 @@ TEST_P(Graph, ReplayMatchesTheCpu) {
     config.device = gpu;
     BenchLoop replayed(config, path);
 
-    cudaStream_t stream = nullptr;
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t executable = nullptr;
-    ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    replayed.step(stream);
-    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-    ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
-    for (int step = 0; step < 25; ++step) {
-      ASSERT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
-      expected.step();
-    }
-    EXPECT_TRUE(replayed.rooms().state(stream) == expected.rooms().state());
-    const Statistics statistics = replayed.rooms().statistics(stream);
+    replay([&](Stream stream) { replayed.step(stream); });
+    for (int step = 0; step < kSteps; ++step) expected.step();
+    EXPECT_TRUE(replayed.rooms().state() == expected.rooms().state());
+    const Statistics statistics = replayed.rooms().statistics();
     EXPECT_EQ(statistics, expected.rooms().statistics());
     EXPECT_GE(statistics.episodes, 2 * rooms);
-    cudaGraphExecDestroy(executable);
-    cudaGraphDestroy(graph);
-    cudaStreamDestroy(stream);
   }
+}
+
+TEST(CrowdGraph, ReplayMatchesTheCpu) {
+  const Device gpu = Device::parse("auto");
+  if (!gpu.is_cuda()) GTEST_SKIP() << "there is no GPU";
+  const auto compare = [&](auto on_cpu, auto on_gpu) {
+    RoomsConfig config = bdi_config(
+        {.plans = {site_plan()}, .rooms = 1001, .people = 501, .neighbours = 8, .max_steps = 17},
+        BdiModel());
+    Rooms expected(config);
+    config.device = gpu;
+    Rooms replayed(config);
+    on_gpu.decide(replayed);
+    replay([&](Stream stream) { replayed.step(on_gpu.decide(replayed, stream), {}, stream); });
+    for (int step = 0; step < kSteps; ++step) expected.step(on_cpu.decide(expected));
+    EXPECT_TRUE(replayed.state() == expected.state());
+  };
+  compare(FloorField(), FloorField());
+  compare(BdiCrowd(BdiModel()), BdiCrowd(BdiModel()));
 }
 
 // Large enough to fill a GPU: blocks step several rounds of rooms, and teams have many blocks.

@@ -12,8 +12,8 @@ target_include_directories(host_cuda_test PRIVATE . ${PROJECT_SOURCE_DIR}/cuda $
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(host_cuda_test PRIVATE -O1 -g1 ${sanitizers})
 target_link_options(host_cuda_test PRIVATE ${sanitizers})
-target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate::core Boost::context
-                                             GTest::gtest_main)
+target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate_crowd_suite vacate::core
+                                             Boost::context GTest::gtest_main)
 
 add_test(NAME host_cuda COMMAND host_cuda_test --gtest_filter=-*avx*:*portable*)
 set_tests_properties(host_cuda PROPERTIES ENVIRONMENT VACATE_TEST_LIGHT=1)

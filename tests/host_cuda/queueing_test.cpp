@@ -2,7 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "toolkit.cuh"
-#include "vacate/rooms.hpp"
+#include "vacate/bdi.hpp"
+#include "vacate/exits.hpp"
 
 namespace vacate {
 namespace {
@@ -19,6 +20,13 @@ TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
     const Buffer<std::byte> picture(second, rooms.observation_bytes(Format::uint8));
     const Observation observation{picture.span(), Format::uint8};
 
+    // A crowd allocates when it first meets a batch.
+    FloorField floor_field;
+    BdiCrowd bdi{BdiModel()};
+    ExitCounter exits(rooms, rooms.config().plans[0]);
+    const bool crowds = side < 100;
+    if (crowds) floor_field.decide(rooms), bdi.decide(rooms);
+
     int stream = 0;
     host_cuda::calls() = {};
     rooms.step(Scores{scores.span()}, {.final_observation = observation}, &stream);
@@ -27,6 +35,11 @@ TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
     rooms.random(mask.span(), &stream);
     rooms.reset(flags.span(), &stream);
     rooms.observe(observation, &stream);
+    if (crowds) {
+      rooms.step(floor_field.decide(rooms, &stream), {}, &stream);
+      rooms.step(bdi.decide(rooms, &stream), {.moves = exits.moves()}, &stream);
+      exits.add(rooms, &stream);
+    }
 
     const host_cuda::Calls& calls = host_cuda::calls();
     EXPECT_EQ(calls.waits, 0);

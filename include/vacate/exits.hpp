@@ -1,0 +1,45 @@
+// A plan's exits, and how many people leave through each.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vacate/rooms.hpp"
+
+namespace vacate {
+
+/// Exit cells that touch, by a side or a corner, are one exit.
+struct Exit {
+  std::vector<std::uint32_t> cells;  ///< indices, ascending
+};
+
+/// In the order of their first cells.
+std::vector<Exit> find_exits(const Plan& plan);
+
+/// Counts on the batch's device, under any kind of action. Every room must hold `plan`.
+class ExitCounter {
+ public:
+  ExitCounter(const Rooms& rooms, const Plan& plan);
+
+  /// [N, C] to be given to each step as `StepOutputs::moves`.
+  [[nodiscard]] std::span<std::uint8_t> moves() const { return moves_.span(); }
+  /// Call it once after each such step. It neither allocates nor waits.
+  void add(const Rooms& rooms, Stream stream = nullptr);
+
+  [[nodiscard]] const std::vector<Exit>& exits() const { return exits_; }
+  /// [N, exits] the people who have left. Waits for the stream.
+  [[nodiscard]] std::vector<std::int64_t> counts(Stream stream = nullptr) const;
+
+ private:
+  std::uint64_t batch_;
+  std::int64_t rooms_;
+  std::vector<Exit> exits_;
+  std::vector<std::uint32_t> exit_of_;  ///< per doorway: a move from floor onto an exit
+  Buffer<std::uint32_t> doorways_;
+  Buffer<std::uint8_t> moves_;
+  Buffer<std::uint32_t> counts_;
+};
+
+}  // namespace vacate

@@ -1,0 +1,116 @@
+// What both crowds keep for a batch, and what they work out from its plans.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "crowd/rules/ground.hpp"
+
+namespace vacate::crowd {
+
+/// `name` is the option's, as users write it.
+void check_range(std::string_view name, double value, double least, double most);
+/// Refuses what would not fit, before any of it is allocated.
+void require_memory(Device device, double bytes);
+
+/// A probability times 2^32.
+u64 threshold(double probability);
+/// Several times what a crowd of that friction and speed takes in single file through one door.
+i64 patient_step_limit(RoomsConfig config, double friction, double speed, i64 delay);
+
+/// [C] bit d says that no wall is in the way of direction d. Walls have no bit.
+std::vector<u8> passage_of(const Plan& plan);
+/// [C] the octile distance to the nearest of `goals`, in units of `kStraight`, or `kNoWay`.
+std::vector<u32> walking_distances(const Plan& plan, std::span<const u8> passage, int neighbours,
+                                   std::span<const u32> goals);
+
+/// Where the cells of a room or plan lie in a padded array (see `GroundView`).
+struct Padding {
+  explicit Padding(const Rooms& rooms);
+
+  /// The first cell of room or plan `index`.
+  [[nodiscard]] i64 at(i64 index) const { return margin + index * stride; }
+
+  i64 margin;
+  i64 stride;
+};
+
+/// Owns a view's arrays.
+class Arrays {
+ public:
+  explicit Arrays(const Rooms& rooms) : device_(rooms.device()), padding_(rooms) {}
+
+  template <class T>
+  T* zeros(i64 size) {
+    return static_cast<T*>(blocks_.emplace_back(allocate(device_, size * sizeof(T))).get());
+  }
+  template <class T>
+  T* padded(i64 count) {
+    return zeros<T>(padding_.at(count)) + padding_.margin;
+  }
+  /// Copies `values` to `to`, which is one of these arrays.
+  template <class T>
+  void put(T* to, const std::vector<T>& values) const {
+    copy_bytes(device_, to, values.data(), values.size() * sizeof(T), nullptr);
+  }
+  template <class T>
+  T* copy_of(const std::vector<T>& values) {
+    T* array = zeros<T>(std::ssize(values));
+    put(array, values);
+    return array;
+  }
+  template <class T>
+  std::vector<T> get(const T* from, i64 size, Stream stream) const {
+    std::vector<T> values(size);
+    copy_bytes(device_, values.data(), from, values.size() * sizeof(T), stream);
+    return values;
+  }
+
+ private:
+  Device device_;
+  Padding padding_;
+  std::vector<std::shared_ptr<void>> blocks_;
+};
+
+/// A crowd's view of whichever batch it met last. The tables of the plans are kept for as long as
+/// batches have the same plans, as those of an evaluation do.
+class Lodging {
+ public:
+  /// Fills in `view` for `rooms`, calling `make_tables(arrays)` and `make_memory(arrays)` for what
+  /// has to be made anew. If one throws, the next call starts again.
+  template <class MakeTables, class MakeMemory>
+  void move_into(const Rooms& rooms, GroundView& view, MakeTables make_tables,
+                 MakeMemory make_memory) {
+    view.batch = rooms.view();
+    if (batch_ == rooms.identity()) return;
+    batch_.reset();
+    memory_.reset();
+    view.stride = Padding(rooms).stride;
+    if (!has_tables_for(rooms.config())) {
+      tabled_.reset();
+      make_tables(tables_.emplace(rooms));
+      tabled_ = rooms.config();
+    }
+    Arrays& memory = memory_.emplace(rooms);
+    make_memory(memory);
+    view.last = memory.zeros<LastTurn>(rooms.size());
+    view.choice = memory.padded<u8>(rooms.size());
+    view.wishes = memory.zeros<u8>(rooms.size() * rooms.cells());
+    batch_ = rooms.identity();
+  }
+
+  /// Refuses if there has been no batch.
+  [[nodiscard]] const Arrays& memory() const;
+
+ private:
+  [[nodiscard]] bool has_tables_for(const RoomsConfig& config) const;
+
+  std::optional<std::uint64_t> batch_;
+  std::optional<RoomsConfig> tabled_;
+  std::optional<Arrays> tables_;
+  std::optional<Arrays> memory_;
+};
+
+}  // namespace vacate::crowd
