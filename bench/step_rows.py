@@ -61,6 +61,11 @@ def cases() -> Iterator[Case]:
     yield Case("pool of 64 plans", "mask", 4096, pool, as_bytes)
     yield Case("pool of 64 plans", "mask", 64, {**ODD, "pool": 64}, as_bytes)
 
+    for rooms, room in ((4096, {}), (64, ODD), (1, {**HUGE, "room": "obstacles:1024x1024"})):
+        yield Case("floor field", "policy", rooms, room, policy="floor-field")
+    for rooms in (1, 64):
+        yield Case("BDI", "policy", rooms, policy="bdi")
+
 
 def fixed_action(rooms: vacate.Rooms) -> Any:  # noqa: ANN401
     """What `vacate bench` gives the rooms at every step."""
@@ -85,7 +90,10 @@ def python_loop(case: Case, machine: Machine) -> tuple[vacate.Rooms, Callable[[]
     outputs += {"packed": ["people"], "scores": ["cell_rewards"]}.get(case.path, [])
     outputs += ["observation"] * bool(case.seen or case.path == "scores")
     options = {**machine.options, **case.room, **case.seen, "outputs": outputs, "reuse": True}
-    options["action"] = {"packed": "mask", "policy": "directions"}.get(case.path, case.path)
+    if case.policy:
+        options["crowd"] = case.policy
+    elif case.path != "packed":
+        options["action"] = case.path
     if case.seen.get("observation") == "bfloat16":
         options["arrays"] = "torch"
     rooms = vacate.Rooms(case.rooms, **options)
@@ -106,6 +114,11 @@ def step_row(case: Case, machine: Machine) -> Row:
     rooms, step = python_loop(case, machine)
     planes = 3 if "ignitions" in case.room or case.policy == "bdi" else 1
     moved = cpp["bytes_per_s"] / cpp["room_steps_per_s"] + 2 * planes * 8 * -(-rooms.cells // 64)
+    # A crowd writes and reads a wish per cell, and its trace or its people's minds.
+    if case.policy:
+        moved += 2 * rooms.cells + 2 * (
+            48 * rooms.most_people if case.policy == "bdi" else 4 * rooms.cells
+        )
     return Row(
         case.feature,
         size_of(rooms),

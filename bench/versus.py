@@ -26,6 +26,10 @@ GRIDS = {
 BATCHES = (1024, 4096, 16384, 65536)
 
 
+def times(ratio: float) -> str:
+    return f"{float(f'{ratio:.2g}'):,g}x"
+
+
 def best_rate(
     make: Callable[[int], Callable[[], object]], batches: Iterable[int]
 ) -> tuple[float, int]:
@@ -46,7 +50,7 @@ def same_rule() -> None:
     ours, count = best_rate(our_scores, BATCHES)
     print_row("vacate", f"{count:,}", figure(ours), "")
     theirs, count = best_rate(stepper, (256, *BATCHES[:-1]))
-    print_row("JAX", f"{count:,}", figure(theirs), f"{ours / theirs:.1f}x")
+    print_row("JAX", f"{count:,}", figure(theirs), times(ours / theirs))
 
 
 def same_quality() -> None:
@@ -107,7 +111,7 @@ def other_work() -> None:
             variables = {**os.environ, "PYTHONPATH": str(BENCH)}
             output = subprocess.check_output(script, cwd=folder, env=variables)
         for task, (rate, agents) in json.loads(output.splitlines()[-1]).items():
-            ratios = (f"{figure(by_rooms * each / rate)}x" for each in (1, people))
+            ratios = (times(by_rooms * each / rate) for each in (1, people))
             name = f"{requirement.replace('==', ' ')}, {task}"
             print_row(name, f"{agents:,}", figure(rate), *ratios)
 

@@ -1,7 +1,7 @@
 // `vacate._learn`: what needs LibTorch, kept apart so that `import vacate` does not load it.
 #include <nanobind/stl/string.h>
 
-#include "policies.hpp"
+#include "policy_maker.hpp"
 #include "vacate/run_folder.hpp"
 
 NB_MODULE(_learn, module) {

@@ -8,7 +8,12 @@
 namespace vacate::python {
 
 Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) {
-  RoomsConfig config = read_config(keywords, options_of(options_));
+  nb::dict rest;
+  rest.update(keywords);
+  const nb::object crowd = rest.attr("pop")("crowd", nb::none());
+  if (!crowd.is_none()) options_.forms.action = "directions";
+  RoomsConfig config =
+      read_config(rest, options_of(options_), crowd.is_none() ? PolicyMaker{} : find_policy(crowd));
   config.rooms = size;
   config.first_room = options_.first_room;
   config.autoreset = options_.autoreset == "same_step"   ? Autoreset::same_step

@@ -1,4 +1,8 @@
-// `vacate.evaluate` and `vacate.film`, for the library's policies and for Python's functions.
+// `vacate.evaluate`, `film` and `trajectories`, for the library's policies and Python's functions.
+#include <nanobind/stl/string.h>
+
+#include <sstream>
+
 #include "keywords.hpp"
 #include "policies.hpp"
 #include "vacate/evaluate.hpp"
@@ -35,39 +39,43 @@ class FunctionPolicy {
   SharedAction latest_;
 };
 
-/// Returns `use(config, policy, on_progress)`, which runs without the GIL and can be interrupted.
+/// Returns `use(config, policy)`, which runs without the GIL.
 auto with_policy(nb::handle given, const nb::dict& keywords, std::vector<Option> options,
                  const auto& use) {
   FormOptions forms;
   std::ranges::copy(options_of(forms), std::back_inserter(options));
-  const RoomsConfig config = read_config(keywords, options);
+  const PolicyMaker maker = PyCallable_Check(given.ptr()) != 0 ? PolicyMaker{} : find_policy(given);
+  const RoomsConfig config = read_config(keywords, options, maker);
   std::optional<FunctionPolicy> function;
-  const Policy policy = PyCallable_Check(given.ptr()) != 0
-                            ? Policy(std::ref(function.emplace(given, forms, config.device)))
-                            : make_policy(given, config);
+  const Policy policy = maker.make
+                            ? maker.make(config)
+                            : Policy(std::ref(function.emplace(given, forms, config.device)));
   const nb::gil_scoped_release unlocked;
-  return use(config, policy, [](double /*done*/) {
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  });
+  return use(config, policy);
 }
 
 nb::object evaluate_policy(nb::handle given, const nb::kwargs& keywords) {
   EvalOptions options;
-  return to_python(
-      with_policy(given, keywords, options_of(options),
-                  [&](const auto& config, const auto& policy, const auto& on_progress) {
-                    return to_record(evaluate(config, policy, options, on_progress));
-                  }));
+  return to_python(with_policy(given, keywords, options_of(options),
+                               [&](const auto& config, const auto& policy) {
+                                 return to_record(evaluate(config, policy, options, check_signals));
+                               }));
 }
 
-struct FilmOptions {
+struct EpisodeOptions {
   std::int64_t episode = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("episode", self.episode, "Which of the evaluation's starts to take");
+  }
+};
+
+struct FilmOptions : EpisodeOptions {
   int frames = RecordOptions{}.frames;
   double fps = 8;
 
   static void fields(auto& self, auto&& field) {
-    field("episode", self.episode, "Which of the evaluation's starts to show");
+    EpisodeOptions::fields(self, field);
     field("frames", self.frames, "At most so many, evenly spaced");
     field("fps", self.fps, "Frames per second");
   }
@@ -75,15 +83,25 @@ struct FilmOptions {
 
 nb::bytes film_policy(nb::handle given, const nb::kwargs& keywords) {
   FilmOptions options;
-  const std::string gif =
-      with_policy(given, keywords, options_of(options),
-                  [&](const auto& config, const auto& policy, const auto& on_progress) {
-                    const Recording recording =
-                        record_episode(evaluation_config(config, options.episode, 1), policy,
-                                       {.frames = options.frames, .waiting = false}, on_progress);
-                    return to_gif(recording.frames, options.fps);
-                  });
+  const std::string gif = with_policy(
+      given, keywords, options_of(options), [&](const auto& config, const auto& policy) {
+        const Recording recording =
+            record_episode(evaluation_config(config, options.episode, 1), policy,
+                           {.frames = options.frames, .waiting = false}, check_signals);
+        return to_gif(recording.frames, options.fps);
+      });
   return nb::bytes(gif.data(), gif.size());
+}
+
+std::string trace_policy(nb::handle given, const nb::kwargs& keywords) {
+  EpisodeOptions options;
+  return with_policy(
+      given, keywords, options_of(options), [&](const auto& config, const auto& policy) {
+        std::ostringstream text;
+        record_episode(evaluation_config(config, options.episode, 1), policy,
+                       {.frames = 2, .waiting = false, .trajectories = &text}, check_signals);
+        return std::move(text).str();
+      });
 }
 
 template <class Options>
@@ -95,7 +113,7 @@ void define_trial(nb::module_& module, const char* name, auto function, std::str
   std::ranges::copy(options_of(forms), std::back_inserter(options));
   const Manual manual = manual_of(std::string(name) +
                                       "(policy: str | os.PathLike[str] | Policy | "
-                                      "collections.abc.Callable[[typing.Any], typing.Any]",
+                                      "collections.abc.Callable[[typing.Any], typing.Any], *",
                                   result, summary, options);
   module.def(name, function, nb::arg("policy"), nb::arg("options"),
              nb::sig(manual.signature.c_str()), manual.text.c_str());
@@ -108,6 +126,9 @@ const Bindings kEvaluation([](nb::module_& module) {
       "`policy` is a name, a run's folder, or a function from observations to actions.");
   define_trial<FilmOptions>(module, "film", film_policy, "bytes",
                             "One episode of a policy, as the bytes of a GIF.");
+  define_trial<EpisodeOptions>(
+      module, "trajectories", trace_policy, "str",
+      "Everyone's way in one episode, as the text of a file that PedPy loads.");
 });
 
 }  // namespace

@@ -95,8 +95,10 @@ void assign_keywords(const nb::dict& keywords, std::span<const Option> options) 
   }
 }
 
-RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> options) {
+RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> options,
+                        const PolicyMaker& policy) {
   RoomOptions room = default_room_options();
+  policy.take_defaults(room);
   std::vector<Option> all = options_of(room);
   nb::dict rest;
   rest.update(keywords);
@@ -108,7 +110,7 @@ RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> option
   all.insert(all.end(), options.begin(), options.end());
   assign_keywords(rest, all);
   const nb::gil_scoped_release unlocked;
-  return make_config(room, std::move(plans));
+  return policy.prepare(make_config(room, std::move(plans)));
 }
 
 Manual manual_of(std::string_view head, std::string_view result, std::string_view summary,
@@ -120,8 +122,7 @@ Manual manual_of(std::string_view head, std::string_view result, std::string_vie
     std::ranges::copy(options_of(room), std::back_inserter(all));
     all.push_back({"config", &file, "A JSON file of room options, or a run's settings.json"});
   }
-  Manual manual{fmt::format("def {}{}*", head, head.ends_with('(') ? "" : ", "),
-                fmt::format("{}\n\nKeyword Args:", summary)};
+  Manual manual{fmt::format("def {}", head), fmt::format("{}\n\nKeyword Args:", summary)};
   for (const Option& option : all) {
     const std::string type = option.name == "config" ? "str | os.PathLike[str] | None"
                                                      : std::visit(TypeName{option}, option.member);

@@ -4,8 +4,7 @@
 
 #include <string>
 
-#include "module.hpp"
-#include "vacate/room_options.hpp"
+#include "policy_maker.hpp"
 #include "vacate/settings.hpp"
 
 namespace vacate::python {
@@ -14,7 +13,8 @@ namespace vacate::python {
 void assign_keywords(const nb::dict& keywords, std::span<const Option> options);
 
 /// The same, beside the room options and `config`, from which it makes the rooms' config.
-RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> options = {});
+RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> options = {},
+                        const PolicyMaker& policy = {});
 
 /// What `help` and type checkers show of a function.
 struct Manual {
@@ -24,7 +24,7 @@ struct Manual {
 
 enum class Takes : bool { own_options, room_options_too };
 
-/// `head` is the name and the positional parameters, as in `evaluate(policy: str`.
+/// `head` is the signature before the options, as in `evaluate(policy: str, *`.
 Manual manual_of(std::string_view head, std::string_view result, std::string_view summary,
                  std::span<const Option> options, Takes takes = Takes::room_options_too);
 

@@ -26,4 +26,10 @@ struct Bindings {
   }
 };
 
+/// An `OnProgress` that lets Ctrl-C end work which runs without the GIL.
+inline void check_signals(double /*done*/) {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 }  // namespace vacate::python

@@ -95,7 +95,7 @@ const Bindings kPlans([](nb::module_& module) {
           },
           nb::sig("def __reduce__(self) -> tuple[typing.Any, ...]"));
 
-  const Manual manual = manual_of("plans(", "list[Plan]",
+  const Manual manual = manual_of("plans(*", "list[Plan]",
                                   "Loads or generates the plans that the room options name.", {});
   module.def(
       "plans", [](const nb::kwargs& keywords) { return read_config(keywords).plans; },

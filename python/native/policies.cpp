@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "keywords.hpp"
+#include "crowds.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::python {
@@ -47,40 +47,41 @@ std::vector<std::uint8_t> unpacked(const Rooms& rooms, const PackedMask& mask) {
 
 const Bindings kPolicies([](nb::module_& module) {
   nb::class_<PolicyMaker>(module, "Policy", "One of the library's policies, with its options.");
+  bind_crowds(module);
   nb::class_<Actor>(module, "Actor", "A policy that `Rooms.policy` has bound to a batch.")
       .def("__call__", &Actor::operator(), nb::sig("def __call__(self) -> typing.Any"),
-           "The policy's action for the rooms as they are now. On a GPU it waits.");
+           "The policy's action for the rooms as they are now. On a GPU it waits.")
+      .def("confidence", &Actor::confidence,
+           nb::sig("def confidence(self) -> numpy.typing.NDArray[numpy.float32]"),
+           "Of a BDI crowd at its last action: [rooms, most_people], in the order of the cells "
+           "where "
+           "they started. Those who have gone keep their last value; unfilled places are NaN.");
 });
 
 }  // namespace
 
-std::map<std::string, PolicyMaker>& named_policies() {
-  static std::map<std::string, PolicyMaker> policies{
-      {"nearest", {[](const RoomsConfig& /*config*/) { return nearest_policy(); }}},
-      {"random", {[](const RoomsConfig& /*config*/) { return random_policy(); }}}};
-  return policies;
-}
-
-Policy make_policy(nb::handle policy, const RoomsConfig& config) {
-  if (nb::isinstance<PolicyMaker>(policy)) return nb::cast<const PolicyMaker&>(policy).make(config);
+PolicyMaker find_policy(nb::handle policy) {
+  if (nb::isinstance<PolicyMaker>(policy)) return nb::cast<PolicyMaker>(policy);
   const std::string name = nb::str(policy).c_str();
-  if (named_policies().contains(name)) return named_policies().at(name).make(config);
+  if (name == "nearest") return {[](const RoomsConfig& /*config*/) { return nearest_policy(); }};
+  if (name == "random") return {[](const RoomsConfig& /*config*/) { return random_policy(); }};
+  if (name == "floor-field") return FloorFieldMaker(nb::dict());
+  if (name == "bdi") return BdiMaker(nb::dict());
   if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable)) {
     // Importing torch loads the libraries that the second module links.
     nb::module_::import_("torch");
-    return make_policy(nb::module_::import_("vacate._learn").attr("saved_policy")(name.c_str()),
-                       config);
+    return find_policy(nb::module_::import_("vacate._learn").attr("saved_policy")(name.c_str()));
   }
-  std::string names;
-  for (const auto& [known, maker] : named_policies()) names += known + ", ";
   throw InputError(
-      fmt::format("the policy is {}or a folder that 'vacate train' wrote, not '{}'", names, name));
+      fmt::format("the policy is nearest, random, floor-field, bdi or a folder that 'vacate train' "
+                  "wrote, not '{}'",
+                  name));
 }
 
 Actor::Actor(Batch& batch, nb::handle policy)
     : owner_(nb::find(batch)),
       batch_(&batch),
-      policy_(make_policy(policy, RoomsConfig(batch.rooms().config()))) {}
+      policy_(find_policy(policy).make(RoomsConfig(batch.rooms().config()))) {}
 
 nb::object Actor::operator()() {
   const Batch::Turn turn(*batch_);
@@ -108,6 +109,17 @@ nb::object Actor::operator()() {
                stream);
   });
   return out.array;
+}
+
+nb::object Actor::confidence() {
+  const auto* bdi = policy_.target<BdiPolicy>();
+  if (bdi == nullptr) throw InputError("only a BDI crowd has confidence");
+  std::vector<float> values;
+  Batch::Turn(*batch_).run(
+      false, [&](Rooms& /*rooms*/, Stream stream) { values = bdi->crowd->confidence(stream); });
+  const auto rooms = static_cast<std::size_t>(batch_->rooms().size());
+  const std::size_t people = values.size() / rooms;
+  return to_numpy(std::move(values), {rooms, people});
 }
 
 }  // namespace vacate::python

@@ -137,9 +137,13 @@ void bind_sizes(nb::class_<Batch>& rooms) {
 const Bindings kRooms([](nb::module_& module) {
   bind_step(module);
   BatchOptions options;
-  const Manual manual =
-      manual_of("__init__(self, size: int = 1", "None",
-                "Makes `size` rooms and starts episode 0 in each.", options_of(options));
+  const Manual manual = manual_of(
+      "__init__(self, size: int = 1, *, crowd: typing.Literal['floor-field', 'bdi'] | Policy | "
+      "None = None",
+      "None",
+      "Makes `size` rooms and starts episode 0 in each.\n\nWith `crowd` they take that crowd's "
+      "defaults, `directions` actions and, for BDI, the bomb.",
+      options_of(options));
   nb::class_<Batch> rooms(module, "Rooms", "A batch of rooms that step together.");
   rooms.def(
       "__init__",

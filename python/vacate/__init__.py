@@ -4,7 +4,9 @@ import gymnasium
 
 from vacate._core import (
     Actor,
+    Bdi,
     DeviceError,
+    FloorField,
     InputError,
     Plan,
     Policy,
@@ -13,13 +15,16 @@ from vacate._core import (
     evaluate,
     film,
     plans,
+    trajectories,
     version,
 )
 from vacate.envs import RoomEnv, RoomVectorEnv
 
 __all__ = [
     "Actor",
+    "Bdi",
     "DeviceError",
+    "FloorField",
     "InputError",
     "Plan",
     "Policy",
@@ -30,6 +35,7 @@ __all__ = [
     "evaluate",
     "film",
     "plans",
+    "trajectories",
 ]
 __version__ = version
 

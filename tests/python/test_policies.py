@@ -50,7 +50,7 @@ def test_a_functions_error_reaches_the_caller():
 def test_a_policy_that_does_not_fit_is_refused(tmp_path):
     with pytest.raises(vacate.InputError, match="action='mask'"):
         vacate.Rooms(action="cell").policy("nearest")()
-    with pytest.raises(vacate.InputError, match="nearest, random, or a folder"):
+    with pytest.raises(vacate.InputError, match="bdi or a folder"):
         vacate.evaluate("closest")
     with pytest.raises(vacate.InputError, match=tmp_path.name):
         vacate.Rooms(action="scores").policy(tmp_path)

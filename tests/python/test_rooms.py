@@ -124,8 +124,11 @@ def test_keywords_are_the_command_lines_options(command, tmp_path):
     assert ours == {key: printed[key] for key in ours}
     (tmp_path / "saved.json").write_text(json.dumps(printed))
     assert vacate.evaluate("nearest", config=tmp_path / "saved.json", episodes=50) == ours
+    manual = "".join(
+        f.__doc__ for f in (vacate.evaluate, vacate.FloorField.__init__, vacate.Bdi.__init__)
+    )
     for name in printed["settings"].keys() - {"policy", "csv"}:
-        assert name.replace("-", "_") + ":" in vacate.evaluate.__doc__
+        assert name.replace("-", "_") + ":" in manual
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,25 @@
+// `vacate.FloorField` and `vacate.Bdi`.
+#pragma once
+
+#include "policy_maker.hpp"
+#include "vacate/bdi.hpp"
+
+namespace vacate::python {
+
+struct FloorFieldMaker : PolicyMaker {
+  explicit FloorFieldMaker(const nb::dict& given);
+
+  nb::dict keywords;
+};
+
+struct BdiMaker : PolicyMaker {
+  explicit BdiMaker(const nb::dict& given);
+
+  nb::dict keywords;
+  std::shared_ptr<const BdiModel> model;
+};
+
+/// After their base class.
+void bind_crowds(nb::module_& module);
+
+}  // namespace vacate::python
