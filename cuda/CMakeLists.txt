@@ -1,7 +1,7 @@
 target_include_directories(vacate_core PRIVATE .)
 
 # The host-side kernel tests compile these too, with their own toolkit.cuh and device_wide.
-set(kernels crowd.cu dense.cu small_rooms.cu teams.cu tiles.cu)
+set(kernels crowd.cu dense.cu person_loss.cu routes.cu small_rooms.cu teams.cu tiles.cu)
 set(host backend.cpp runtime.cpp)
 set(portable_sources ${kernels} ${host})
 list(TRANSFORM portable_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -25,5 +25,7 @@ void zero_bytes(int /*device*/, void* /*memory*/, std::size_t /*bytes*/, Stream 
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& /*sizes*/, int /*device*/) {
   refuse();
 }
+void draw_routes(const RouteCall& /*call*/, std::byte* /*scratch*/, Stream /*stream*/) { refuse(); }
+void person_loss(const PersonLossCall& /*call*/, Stream /*stream*/) { refuse(); }
 
 }  // namespace vacate::gpu

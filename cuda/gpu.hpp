@@ -4,6 +4,8 @@
 #include <string>
 
 #include "rules/backend.hpp"
+#include "vacate/person_loss.hpp"
+#include "vacate/routes.hpp"
 
 namespace vacate::gpu {
 
@@ -20,5 +22,7 @@ void copy_bytes(int device, void* to, const void* from, std::size_t bytes, Strea
 void zero_bytes(int device, void* memory, std::size_t bytes, Stream stream);
 
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& sizes, int device);
+void draw_routes(const RouteCall& call, std::byte* scratch, Stream stream);
+void person_loss(const PersonLossCall& call, Stream stream);
 
 }  // namespace vacate::gpu

@@ -6,7 +6,7 @@
 #include "vacate/evaluate.hpp"
 #include "vacate/torch/trainer.hpp"
 
-/// From observations [N, planes, H, W] to [N, outputs * H * W].
+/// From inputs [N, planes, H, W] to [N, outputs * H * W].
 struct TwoLayers : torch::nn::Module {
   torch::nn::Linear first, second, last;
 
@@ -30,7 +30,7 @@ int main() {
   const vacate::TrainOptions options{.updates = 4000};
   const vacate::Credit credit = vacate::make_credit(rooms, options);
   const auto make = [&] {
-    return std::make_shared<TwoLayers>(rooms.planes() * rooms.cells(),
+    return std::make_shared<TwoLayers>(credit.planes * rooms.cells(),
                                        credit.outputs * rooms.cells());
   };
   vacate::Trainer trainer(rooms, options, make, credit);

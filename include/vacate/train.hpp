@@ -47,4 +47,15 @@ Trained train(RoomsConfig config, const TrainOptions& options = {},
 /// `seconds` after it has warmed up.
 double training_throughput(const RoomsConfig& config, double seconds);
 
+/// Seconds for one batch of so many rooms.
+struct UpdateCost {
+  std::int64_t rooms = 0;
+  double update = 0;            ///< all of it: act, step, loss, gradient and optimiser
+  double forward_backward = 0;  ///< the online network's passes alone
+  double bootstrap = 0;         ///< the passes without a gradient that the targets need, alone
+};
+
+/// Medians over about `seconds` in all, for MDQN with a built-in network.
+UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, double seconds);
+
 }  // namespace vacate

@@ -16,6 +16,9 @@ struct TrainOptions {
   std::optional<std::string> network;
   std::optional<int> width;
   std::optional<int> depth;
+  bool routes = true;  ///< `with_defaults` turns it off for shared credit and the paper's network
+  double progress = 2;
+  bool fallback = true;
   std::optional<std::int64_t> rooms;
   std::optional<std::int64_t> updates;
   std::optional<double> minutes;
@@ -43,6 +46,11 @@ struct TrainOptions {
           Choices{"conv", "mlp", "paper"});
     field("width", self.width, "Channels of conv, or units of mlp, in each hidden layer");
     field("depth", self.depth, "Hidden layers of conv or mlp");
+    field("routes", self.routes,
+          "With person credit and conv or mlp, learn a correction to routes that allow for queues");
+    field("progress", self.progress, "With routes, the reward for a move along one");
+    field("fallback", self.fallback,
+          "With routes, the trained policy always lets the person nearest an exit walk on");
     field("rooms", self.rooms, "Rooms stepped for each update; the default suits room and device");
     field("updates", self.updates, "Stop after so many updates");
     field("minutes", self.minutes, "Stop after so many minutes");

@@ -5,14 +5,15 @@
 
 #include "frame/command.hpp"
 #include "frame/trial.hpp"
+#include "libtorch/libtorch.hpp"
 #include "vacate/benchmark.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::cli {
 namespace {
 
-// In the order of their enumerations.
-const Choices kPaths{"packed", "scores", "mask", "cell", "directions", "policy"};
+// In the order of their enumerations; training comes after those.
+const Choices kPaths{"packed", "scores", "mask", "cell", "directions", "policy", "training"};
 const Choices kFormats{"packed", "uint8", "bfloat16", "float32"};
 
 template <class Enum>
@@ -28,6 +29,7 @@ struct Bench {
   std::string path = "packed";
   std::optional<std::string> observation;
   std::string layout = "nchw";
+  std::string network = "conv";
   std::optional<std::int64_t> rooms;
   double seconds = 1;
   bool copy = true;
@@ -37,8 +39,10 @@ struct Bench {
     field("path", self.path,
           "packed: nearest's mask in, packed people out; scores: float scores in, float "
           "observation and cell rewards out; mask, cell, directions: that action in; policy: that "
-          "of --policy",
+          "of --policy; training: an update, beside its network's passes alone",
           kPaths);
+    field("network", self.network, "The network that training times",
+          Choices{"conv", "mlp", "paper"});
     field("observation", self.observation, "The type of the observation that each step writes",
           kFormats);
     field("layout", self.layout, "Whether it has its planes first or last",
@@ -50,11 +54,35 @@ struct Bench {
 
   void take_defaults() { trial.take_defaults(); }
 
+  [[nodiscard]] Result time_training() const {
+    const LibTorch torch = libtorch();
+    const RoomsConfig config = announced_config(trial.room);
+    const UpdateCost cost =
+        torch.update_cost(config, {.network = network, .rooms = rooms}, seconds);
+    const double rate = static_cast<double>(cost.rooms) / cost.update;
+    const double ratio = cost.update / (cost.forward_backward + cost.bootstrap);
+    return {config,
+            Record()
+                .set("rooms", cost.rooms)
+                .set("transitions_per_s", rate)
+                .set("update_seconds", cost.update)
+                .set("forward_backward_seconds", cost.forward_backward)
+                .set("bootstrap_seconds", cost.bootstrap)
+                .set("update_over_passes", ratio),
+            fmt::format(
+                "training {} on {} rooms on {}\n"
+                "  {:.4g} transitions/s; an update takes {:.3f} ms, {:.2f} times its passes\n"
+                "  alone, forward and backward take {:.3f} ms and the target network {:.3f} ms\n",
+                network, cost.rooms, config.device.hardware(), rate, 1e3 * cost.update, ratio,
+                1e3 * cost.forward_backward, 1e3 * cost.bootstrap)};
+  }
+
   [[nodiscard]] Result run() const {
-    Workload work(chosen<BenchPath>(kPaths, path));
-    if (work.path != BenchPath::policy && trial.policy != TrialOptions{}.policy) {
+    if (path != "policy" && trial.policy != TrialOptions{}.policy) {
       throw InputError(fmt::format("the {} path has actions of its own: add --path policy", path));
     }
+    if (path == "training") return time_training();
+    Workload work(chosen<BenchPath>(kPaths, path));
     auto [config, policy] = make_trial(trial);
     work.policy = policy;
     if (observation) work.observation = chosen<Format>(kFormats, *observation);

@@ -104,6 +104,7 @@ Recipe paper_recipe(const std::string& agent) {
 
 Recipe sized_recipe(Recipe recipe, const RoomsConfig& config) {
   check(recipe);
+  if (recipe.agent.agent != "mdqn") recipe.training.routes = false;
   const bool ends_by_episodes = recipe.agent.train_episodes && !recipe.training.updates;
   recipe.training = sized_for(recipe.training, config);
   if (ends_by_episodes) recipe.training.updates.reset();

@@ -78,17 +78,22 @@ class Mdqn final : public WithoutReplay {
 
   TensorAction act(const Learner& learner) override {
     observe(learner.rooms, last_.before);
-    q_ = learner.online(last_.before);
-    return scores(learner.rooms, credit_.scores(q_.detach(), last_.before), learner.options.epsilon,
+    inputs_ = credit_.inputs(last_.before);
+    q_ = learner.online(inputs_);
+    return scores(learner.rooms, credit_.scores(q_.detach(), inputs_), learner.options.epsilon,
                   learner.cell_epsilon);
   }
 
   at::Tensor loss(const Learner& learner) override {
-    return credit_.loss(std::exchange(q_, {}), last_, learner.bootstrap);
+    Transition seen = last_;
+    seen.before = std::exchange(inputs_, {});
+    seen.after = credit_.inputs(last_.after);
+    return credit_.loss(std::exchange(q_, {}), seen, learner.bootstrap);
   }
 
  private:
   Credit credit_;
+  at::Tensor inputs_;  ///< the network's for `last_.before`, from `act` until `loss`
 };
 
 /// Each person is a learner whose actions are the directions, and all share one network. For a

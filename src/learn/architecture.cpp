@@ -71,7 +71,7 @@ std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t
 
 Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
                               std::int64_t outputs) {
-  Architecture architecture = layers_of(options, rooms.planes(), rooms.cells(), outputs);
+  Architecture architecture = layers_of(options, planes_of(rooms, options), rooms.cells(), outputs);
   const Size size = size_of(architecture, rooms.cells());
   if (size.parameters > kMostParameters) {
     throw InputError(fmt::format(

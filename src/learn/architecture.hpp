@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "vacate/train.hpp"
+#include "vacate/person_loss.hpp"
+#include "vacate/routes.hpp"
+#include "vacate/train_options.hpp"
 
 namespace vacate::learn {
 
@@ -24,7 +26,12 @@ struct Architecture {
 
 /// Outputs per cell: value, stay and gain, or the paper's Q.
 inline std::int64_t outputs_of(const TrainOptions& options) {
-  return options.credit == "person" ? 3 : 1;
+  return options.credit == "person" ? person_output::count : 1;
+}
+
+/// Planes of the network's inputs. `options` has its defaults.
+inline std::int64_t planes_of(const Rooms& rooms, const TrainOptions& options) {
+  return options.routes ? route_plane::count : rooms.planes();
 }
 
 /// `options` has its defaults. A network that is too large for the room, or that the device could

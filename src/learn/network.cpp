@@ -75,7 +75,7 @@ class Layers : public torch::nn::Module {
     at::Tensor weight = convolutions_[index]->weight.to(x.scalar_type());
     const at::Tensor bias = convolutions_[index]->bias.to(x.scalar_type());
     const bool bf16 = x.scalar_type() == at::kBFloat16;
-    if (bf16 && index == 0) {
+    if (bf16 && index == 0 && layer.inputs < 8) {
       // Tensor cores take channels in eights.
       const std::array<std::int64_t, 6> planes{0, 0, 0, 0, 0, 8 - layer.inputs};
       x = at::constant_pad_nd(x, planes);
@@ -178,23 +178,38 @@ Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64
 }
 
 Policy greedy_policy(Network network, Credit credit) {
-  return [network = std::move(network), credit = std::move(credit),
-          latest = TensorAction()](Rooms& rooms) mutable {
+  const bool guarded = credit.fallback != nullptr;
+  const auto counts = std::make_shared<PolicyWithFallback::Counts>();
+  Policy policy = [network = std::move(network), credit = std::move(credit), counts,
+                   latest = TensorAction()](Rooms& rooms) mutable {
     const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
     const at::NoGradGuard no_gradient;
     const Evaluating evaluating(network.module());
     const at::Tensor observation =
         empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast);
     observe(rooms, observation);
+    const at::Tensor all = observation.new_zeros({rooms.size(), rooms.cells()});
+    // An evaluation's empty rooms wait for its slowest, and need no network meanwhile.
+    const at::Tensor occupied =
+        observation.select(1, route_plane::people).sum({1, 2}).nonzero().flatten();
+    counts->choices += occupied.size(0);
     // In pieces, whose activations fit the CPU's cache or the GPU's memory whatever the batch.
-    const std::int64_t piece = (rooms.device().is_cuda() ? 1 << 20 : 1 << 14) / rooms.cells();
-    std::vector<at::Tensor> pieces;
-    for (const at::Tensor& some : observation.split(std::max<std::int64_t>(piece, 1))) {
-      pieces.push_back(credit.scores(network(some, credit.outputs), some));
+    const std::int64_t piece =
+        std::max<std::int64_t>((rooms.device().is_cuda() ? 1 << 22 : 1 << 13) / rooms.cells(), 1);
+    for (std::int64_t first = 0; first < occupied.size(0); first += piece) {
+      const at::Tensor some = occupied.slice(0, first, first + piece);
+      const at::Tensor inputs = credit.inputs(
+          observation.permute({0, 2, 3, 1}).index_select(0, some).permute({0, 3, 1, 2}));
+      const at::Tensor values = credit.scores(network(inputs, credit.outputs), inputs);
+      if (credit.fallback)
+        counts->overruled += credit.fallback(values, inputs).sum().item<std::int64_t>();
+      all.index_copy_(0, some, values);
     }
-    latest = scores(rooms, at::cat(pieces));
+    latest = scores(rooms, all);
     return latest.action;
   };
+  if (!guarded) return policy;
+  return PolicyWithFallback{std::move(policy), counts};
 }
 
 }  // namespace vacate

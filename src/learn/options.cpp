@@ -3,7 +3,7 @@
 
 #include "vacate/error.hpp"
 #include "vacate/settings.hpp"
-#include "vacate/train.hpp"
+#include "vacate/train_options.hpp"
 
 namespace vacate {
 namespace {
@@ -16,14 +16,17 @@ void fill(std::optional<T>& member, const U& fallback) {
 void fill_defaults(TrainOptions& options, bool gpu) {
   const bool person = options.credit == "person";
   fill(options.network, person ? "conv" : "mlp");
+  options.routes = options.routes && person && options.network != "paper";
+  const bool routes = options.routes;
   if (options.network != "paper") {
     const bool conv = options.network == "conv";
     fill(options.width, (conv ? 16 : 128) * (gpu ? 2 : 1));
-    fill(options.depth, conv ? 8 : 2);
+    fill(options.depth, conv ? (routes ? 3 : 8) : 2);
   }
-  if (!options.minutes) fill(options.updates, (person ? 8'000 : 24'000) / (gpu ? 2 : 1));
+  if (!options.minutes)
+    fill(options.updates, (routes ? 4'000 : person ? 8'000 : 24'000) / (gpu ? 2 : 1));
 
-  fill(options.gamma, person ? 0.98 : 0.9);
+  fill(options.gamma, routes ? 0.9 : person ? 0.98 : 0.9);
   fill(options.final_cell_epsilon, options.cell_epsilon.value_or(person ? 0.1 : 0.2));
   fill(options.cell_epsilon, person ? 0.1 : 0.8);
   fill(options.target_every, person ? 5 : 20);
@@ -48,6 +51,7 @@ void check_ranges(const TrainOptions& options) {
   require("rooms", options.rooms, 1, kFirstEvaluationRoom);
   require("updates", options.updates, 1, kLongest);
   require("minutes", options.minutes, 1e-6, kLongest);
+  require<double>("progress", options.progress, 0, 1e6);
   require("gamma", options.gamma, 0, 1);
   require<double>("epsilon", options.epsilon, 0, 1);
   require("cell-epsilon", options.cell_epsilon, 0, 1);

@@ -163,7 +163,9 @@ TEST_F(Saved, FitsOtherRoomsOnlyIfItsNetworkDoes) {
   EXPECT_GT(tried(hall(5), load_policy("run", hall(5))).evacuated.mean, 0);
   RoomsConfig burning = config;
   burning.fire.ignitions = 1;
-  EXPECT_THAT([&] { load_policy("run", burning); }, refused_with("conv1.weight has the shape"));
+  EXPECT_GT(tried(burning, load_policy("run", burning)).evacuated.mean, 0);
+  save_run("plain", config, {.routes = false, .updates = 1});
+  EXPECT_THAT([&] { load_policy("plain", burning); }, refused_with("conv1.weight has the shape"));
   save_run("dense", config, {.network = "mlp", .updates = 1});
   EXPECT_THAT([] { load_policy("dense", hall(5)); }, refused_with("does not fit these rooms"));
 }

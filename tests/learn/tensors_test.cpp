@@ -4,7 +4,9 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 
 #include "fixtures.hpp"
-#include "vacate/torch/credit.hpp"
+#include "vacate/evaluate.hpp"
+#include "vacate/routes.hpp"
+#include "vacate/torch/network.hpp"
 #include "vacate/torch/rooms.hpp"
 
 namespace vacate {
@@ -162,15 +164,16 @@ TEST_F(OnGpu, TensorsOnASideStreamMatchTheCpu) {
   EXPECT_THAT([&] { scores(rooms, all_scores[0]); }, refused_with("it needs cuda"));
 }
 
-/// Takes one step, with gamma 0.5, and returns minus the loss's gradient at an output of zero,
-/// [N, outputs, C]. For a squared error that is each target times its weight in the mean.
+/// Takes one step, with gamma 0.5, and returns minus the loss's gradient, [N, outputs, C], where
+/// every output is `level`. For a squared error that is each error times its weight in the mean.
 ///
 /// The target network gives cell c the value -(c + 1) * people, so that S, S' and a restarted room
 /// all differ. The online network's best cell is 1.
-at::Tensor pull(const RoomsConfig& config, const std::string& name, const at::Tensor& selected,
-                double huber = 1e9) {
+at::Tensor pull(const RoomsConfig& config, TrainOptions options, const at::Tensor& selected,
+                float level = 0) {
   Rooms rooms(config);
-  const Credit credit = make_credit(rooms, {.credit = name, .gamma = 0.5, .huber = huber});
+  options.gamma = 0.5;
+  const Credit credit = make_credit(rooms, options);
   const at::Tensor before = empty_observation(rooms);
   observe(rooms, before);
   const StepTensors out = every_output(rooms);
@@ -186,12 +189,22 @@ at::Tensor pull(const RoomsConfig& config, const std::string& name, const at::Te
             return at::constant_pad_nd(-(cell + 1) * people, {0, 0, 0, credit.outputs - 1}, 99);
           }};
   const at::Tensor output =
-      at::zeros({rooms.size(), credit.outputs, rooms.cells()}).requires_grad_();
-  const Transition transition{before,        out.final_observation, out.reward,   out.terminated,
-                              out.truncated, out.cell_rewards,      out.selected, out.moves};
+      at::full({rooms.size(), credit.outputs, rooms.cells()}, level).requires_grad_();
+  const Transition transition{credit.inputs(before),
+                              credit.inputs(out.final_observation),
+                              out.reward,
+                              out.terminated,
+                              out.truncated,
+                              out.cell_rewards,
+                              out.selected,
+                              out.moves};
   credit.loss(output, transition, networks).backward();
   return -output.grad();
 }
+
+const TrainOptions kPlain{.routes = false, .huber = 1e9};
+const TrainOptions kRouted{.progress = 1, .huber = 1e9};
+const TrainOptions kShared{.credit = "shared"};
 
 auto near(const Values& expected) { return Pointwise(FloatNear(1e-5), expected); }
 
@@ -203,23 +216,37 @@ std::vector<RoomsConfig> under_way_and_truncated(std::string_view plan) {
 }
 
 TEST(PersonCredit, TargetsOfLeavingMovingAndStaying) {
-  // Three people before the step, two after it.
-  //   1 leaves:      y = 1                        y - value(S, 1) = 1 + 6 = 7
-  //   3 moves to 2:  y = -1 + 0.5 * -6 = -4       y - value(S, 3) = -4 + 12 = 8
-  //   4 stays:       y = -1 + 0.5 * -10 = -6      y - value(S, 4) = -6 + 15 = 9
+  // Every output is 1, and two people are left after the step.
+  //                  y                     y - value    y - value - stay - gain if moved
+  //   1 leaves       1                      0           -2
+  //   3 moves to 2   -1 + 0.5 * -6 = -4    -5           -7
+  //   4 stays        -1 + 0.5 * -10 = -6   -7           -8
   for (const RoomsConfig& config : under_way_and_truncated("EP.PP")) {
-    const at::Tensor targets = 3 * pull(config, "person", row({1, 0, 1, 0, 0}))[0];
-    EXPECT_THAT(values(targets[0]), near({0, 1, 0, -4, -6}));
-    EXPECT_THAT(values(targets[1]), near({0, 7, 0, 8, 9}));
-    EXPECT_THAT(values(targets[2]), near({7, 0, 8, 0, 0}));
+    const at::Tensor errors = 3 * pull(config, kPlain, row({1, 0, 1, 0, 0}), 1)[0];
+    EXPECT_THAT(values(errors[0]), near({0, 0, 0, -5, -7}));
+    EXPECT_THAT(values(errors[1]), near({0, -2, 0, -7, -8}));
+    EXPECT_THAT(values(errors[2]), near({-2, 0, -7, 0, 0}));
+  }
+}
+
+TEST(PersonCredit, ProgressIsPartOfTheRewardAndOfTheGain) {
+  //                  y                        y - progress
+  //   1 leaves       1 + 1 = 2                 1
+  //   3 stays        -1 + 0.5 * -8 = -5       -5
+  //   4 backs to 5   -1 - 1 + 0.5 * -12 = -8  -7
+  for (const RoomsConfig& config : under_way_and_truncated("EP.PP.")) {
+    const at::Tensor errors = 3 * pull(config, kRouted, row({1, 0, 0, 0, 0, 1}))[0];
+    EXPECT_THAT(values(errors[0]), near({0, 2, 0, -5, -8, 0}));
+    EXPECT_THAT(values(errors[1]), near({0, 1, 0, -5, -7, 0}));
+    EXPECT_THAT(values(errors[2]), near({1, 0, 0, 0, 0, -7}));
   }
 }
 
 TEST(PersonCredit, TheLastToLeaveGetsNoBootstrapEvenAlongADiagonal) {
   RoomsConfig config = drawn("E.\n.P");
   config.neighbours = 8;
-  EXPECT_THAT(values(pull(config, "person", row({1, 0, 0, 0}))),
-              near({0, 0, 0, 1, /*stay*/ 0, 0, 0, 5, /*gain*/ 5, 0, 0, 0}));
+  EXPECT_THAT(values(pull(config, kPlain, row({1, 0, 0, 0}))),
+              near({0, 0, 0, 1, /*stay*/ 0, 0, 0, 1, /*gain*/ 1, 0, 0, 0}));
 }
 
 TEST(PersonCredit, ACasualtyIsChargedAndGetsNoBootstrap) {
@@ -227,13 +254,14 @@ TEST(PersonCredit, ACasualtyIsChargedAndGetsNoBootstrap) {
   RoomsConfig config = drawn("EP.P*");
   config.fire.spread = 1;
   config.rewards = {.nobody = -2, .casualty = -50};
-  EXPECT_THAT(values(2 * pull(config, "person", row({0, 0, 0, 0, 0}))[0][0]),
+  EXPECT_THAT(values(2 * pull(config, kPlain, row({0, 0, 0, 0, 0}))[0][0]),
               near({0, -3, 0, -52, 0}));
 }
 
 TEST(PersonCredit, HuberLimitsTheGradient) {
-  EXPECT_THAT(values(3 * pull(drawn("EP.PP"), "person", row({1, 0, 1, 0, 0}), 5)[0][0]),
-              near({0, 1, 0, -4, -5}));
+  EXPECT_THAT(
+      values(3 * pull(drawn("EP.PP"), {.routes = false, .huber = 5}, row({1, 0, 1, 0, 0}))[0][0]),
+      near({0, 1, 0, -4, -5}));
 }
 
 TEST(PersonCredit, ScoresAreGainsOnJustTheCellsThatSomeoneCanEnter) {
@@ -248,15 +276,79 @@ TEST(PersonCredit, ScoresAreGainsOnJustTheCellsThatSomeoneCanEnter) {
     step(rooms, one_cell(rooms, at::arange(30)), out);
 
     const at::Tensor output = at::randn({30, 3, 30});
-    EXPECT_EQ(values(make_credit(rooms, {}).scores(output, before)),
-              values(output.select(1, 2) * out.moves.any(1)));
+    const at::Tensor gain = output.select(1, 2);
+    EXPECT_EQ(values(make_credit(rooms, kPlain).scores(output, before)),
+              values(gain * out.moves.any(1)));
+    const Credit routed = make_credit(rooms, kRouted);
+    const at::Tensor inputs = routed.inputs(before);
+    EXPECT_EQ(
+        values(routed.scores(output, inputs)),
+        values((gain + inputs.select(1, route_plane::progress).flatten(1)) * out.moves.any(1)));
   }
+}
+
+TEST(PersonCredit, TheLossIsTheHuberMeanAndTensorsOfAnotherShapeAreRefused) {
+  Rooms rooms(drawn("EP.P"));
+  const Credit credit = make_credit(rooms, {.routes = false, .gamma = 0.5});
+  const at::Tensor before = empty_observation(rooms);
+  observe(rooms, before);
+  const StepTensors out = every_output(rooms);
+  step(rooms, mask(rooms, row({1, 0, 0, 0}, at::kBool)), out);
+  const Transition transition{.before = before, .after = out.final_observation, .moves = out.moves};
+  const Forward low = [](const at::Tensor&) { return at::full({1, 3, 4}, -6.0); };
+  // Each person's two errors are y: 1, which costs 0.5, and -1 - 3, which costs 3.5.
+  const at::Tensor output = at::zeros({1, 3, 4});
+  EXPECT_FLOAT_EQ(credit.loss(output, transition, {low, low}).item<float>(), 4);
+  EXPECT_THAT([&] { credit.loss(output.narrow(2, 0, 3), transition, {low, low}); },
+              refused_with("[N, 3, C]"));
+  EXPECT_THAT([&] { make_credit(rooms, {}).loss(output, transition, {low, low}); },
+              refused_with("Credit::inputs"));
+}
+
+TEST(RoutePlanes, AnyLayoutGivesThePlanesAndOtherTensorsAreRefused) {
+  Rooms rooms(drawn("E.P\n#.."));
+  for (const auto layout : {at::MemoryFormat::Contiguous, at::MemoryFormat::ChannelsLast}) {
+    const at::Tensor observation = empty_observation(rooms, at::kFloat, layout);
+    observe(rooms, observation);
+    EXPECT_THAT(values(route_planes(observation, 4).select(1, route_plane::progress)),
+                ElementsAre(0, 1, 0, 0, 0, -1));
+  }
+  EXPECT_THAT([&] { route_planes(empty_observation(rooms, at::kByte), 4); },
+              refused_with("float32 or bfloat16"));
+  EXPECT_THAT([] { route_planes(at::zeros({1, 4, 2, 2}), 4); }, refused_with("3 or 5 planes"));
+}
+
+/// Gives every move a gain far below staying, or no number at all.
+struct Sluggard : torch::nn::Module {
+  double gain;
+  explicit Sluggard(double gain) : gain(gain) {}
+  [[nodiscard]] at::Tensor forward(const at::Tensor& x) const {
+    return at::full({x.size(0), 3, x.size(2), x.size(3)}, gain, x.options());
+  }
+};
+
+TEST(Fallback, ClearsEveryRoomWhateverTheNetworkAndIsCounted) {
+  const RoomsConfig config = paper_room();
+  const auto tried = [&](double gain, bool fallback) {
+    const Credit credit = make_credit(Rooms(config), {.fallback = fallback});
+    return evaluate(config, greedy_policy(std::make_shared<Sluggard>(gain), credit),
+                    {.episodes = 5});
+  };
+  const Evaluation alone = tried(-9, false);
+  EXPECT_EQ(alone.evacuated.mean, 0);
+  EXPECT_FALSE(alone.fallback);
+  for (const double gain : {-9.0, std::nan("")}) {
+    const Evaluation helped = tried(gain, true);
+    EXPECT_EQ(helped.cleared.mean, 1);
+    EXPECT_EQ(helped.fallback, 1);
+  }
+  EXPECT_LT(tried(0, true).fallback, 0.05);
 }
 
 TEST(SharedCredit, TargetsUseTheOnlineChoiceAndTheTargetsValue) {
   // Q_target(S', 1) = -4, so Y = R - 2. The gradient of a mean of three squares is 2/3 of each.
   for (const RoomsConfig& config : under_way_and_truncated("EP.PP")) {
-    EXPECT_THAT(values(1.5 * pull(config, "shared", row({1, 0, 1, 0, 1}))),
+    EXPECT_THAT(values(1.5 * pull(config, kShared, row({1, 0, 1, 0, 1}))),
                 near({-1, 0, -3, 0, -3}));
   }
 }
@@ -278,7 +370,7 @@ TEST(SharedCredit, TerminationEndsTheBootstrap) {
 TEST(SharedCredit, EachRoomWeighsTheSameHoweverManyCellsItSelects) {
   // Nobody moves, so Y = -1 + 0.5 * -2 everywhere. The third room selects nothing.
   const at::Tensor selected = at::tensor({1, 0, 0, 1, 0, 1, 0, 0, 0}).view({3, 3});
-  EXPECT_THAT(values(1.5 * pull(drawn("E.P", 3), "shared", selected)),
+  EXPECT_THAT(values(1.5 * pull(drawn("E.P", 3), kShared, selected)),
               near({-2, 0, 0, -1, 0, -1, 0, 0, 0}));
 }
 

@@ -198,7 +198,7 @@ void expect_bfloat16_to_agree_with_float32(Device device) {
   observe(rooms, observation);
   const at::NoGradGuard no_gradient;
   for (const char* name : {"conv", "mlp", "paper"}) {
-    const Network network = make_network(rooms, {.network = name});
+    const Network network = make_network(rooms, {.network = name, .routes = false});
     network.module().to(torch_device(device));
     const at::Tensor exact = network(observation, 3);
     // LibTorch hands cuDNN the uninitialised output as a term of the sum, with a factor of zero.

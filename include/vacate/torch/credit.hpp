@@ -1,18 +1,21 @@
-// What a network's outputs mean: how they score the cells, and what they are fitted to.
+// What a network sees and what its outputs mean: how they score the cells, and what they are
+// fitted to.
 #pragma once
 
 #include <ATen/core/Tensor.h>
 
 #include <functional>
 
-#include "vacate/train.hpp"
+#include "vacate/rooms.hpp"
+#include "vacate/train_options.hpp"
 
 namespace vacate {
 
-/// From observations [N, P, H, W] to float32 outputs [N, outputs, C], where C = H * W.
+/// From inputs [N, P, H, W] to float32 outputs [N, outputs, C], where C = H * W.
 using Forward = std::function<at::Tensor(const at::Tensor&)>;
 
-/// One step of N rooms. Observations are channels-last, in the training precision.
+/// One step of N rooms. A loss gets the states as `Credit::inputs` made them: channels-last, in the
+/// training precision.
 struct Transition {
   at::Tensor before;        ///< [N, P, H, W] S
   at::Tensor after;         ///< [N, P, H, W] S', before any restart
@@ -30,15 +33,26 @@ struct Bootstrap {
   Forward target;
 };
 
-/// On a GPU both functions are captured in a CUDA graph, so they must not read a tensor on the
-/// host, copy one from it, or make one whose shape depends on values.
+/// On a GPU `inputs`, `scores` and `loss` are captured in a CUDA graph, so they must not read a
+/// tensor on the host, copy one from it, or make one whose shape depends on values.
 struct Credit {
+  std::int64_t planes = 3;   ///< P, of the network's inputs
   std::int64_t outputs = 1;  ///< per cell
-  /// Contiguous float32 [N, C], from the network's output and the observation that it was given.
-  std::function<at::Tensor(const at::Tensor& output, const at::Tensor& observation)> scores;
+  /// From an observation to those inputs: itself, or its `route_planes`.
+  std::function<at::Tensor(const at::Tensor& observation)> inputs = [](const at::Tensor& same) {
+    return same;
+  };
+  /// Contiguous float32 [N, C], from the network's output and the inputs that it was given.
+  std::function<at::Tensor(const at::Tensor& output, const at::Tensor& inputs)> scores;
   /// One number. `output` is the online network's on `before`, and carries the gradient.
   std::function<at::Tensor(const at::Tensor& output, const Transition&, const Bootstrap&)> loss;
+  /// Optional, and not used in training. Changes the scores of rooms that might otherwise never
+  /// clear, and returns which those were, bool [N].
+  std::function<at::Tensor(const at::Tensor& scores, const at::Tensor& inputs)> fallback;
 };
+
+/// The planes of ../routes.hpp, channels-last [N, 8, H, W], for a float32 or bfloat16 observation.
+at::Tensor route_planes(const at::Tensor& observation, int neighbours);
 
 /// The credit that `options.credit` names; docs/training.md has both formulas. It serves any batch
 /// with the plan size, neighbours and device of `rooms`.

@@ -5,11 +5,13 @@
 
 #include <memory>
 
+#include "vacate/policy.hpp"
 #include "vacate/torch/credit.hpp"
+#include "vacate/weights.hpp"
 
 namespace vacate {
 
-/// Any LibTorch module whose `forward` takes channels-last observations [N, P, H, W] and returns
+/// Any LibTorch module whose `forward` takes channels-last inputs [N, P, H, W] and returns
 /// [N, outputs, H, W], [N, outputs, H * W] or [N, outputs * H * W]. Copies share the module.
 class Network {
  public:
@@ -19,7 +21,7 @@ class Network {
   template <class Module>
   Network(const torch::nn::ModuleHolder<Module>& holder) : Network(holder.ptr()) {}
 
-  /// Float32 [N, outputs, H * W]. Bfloat16 observations run the module under autocast.
+  /// Float32 [N, outputs, H * W]. Bfloat16 inputs run the module under autocast.
   at::Tensor operator()(const at::Tensor& observation, std::int64_t outputs) const;
 
   [[nodiscard]] torch::nn::Module& module() const { return *module_; }
@@ -40,7 +42,8 @@ Network make_network(const Rooms& rooms, const TrainOptions& options);
 Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs);
 
 /// Selects the p cells that `credit` scores highest, in float32. The network must be on the rooms'
-/// device. The policy shares it, and so follows further training.
+/// device. The policy shares it, and so follows further training. If the credit has a fallback, it
+/// is a `PolicyWithFallback`.
 Policy greedy_policy(Network network, Credit credit);
 
 }  // namespace vacate

@@ -13,6 +13,7 @@ inline constexpr std::string_view kPaperSummary = "Repeat the MDQN paper's exper
 struct LibTorch {
   decltype(&vacate::load_policy) load_policy;
   decltype(&vacate::training_throughput) training_throughput;
+  decltype(&vacate::update_cost) update_cost;
 };
 
 /// In `vacate` this restarts the command in `vacate-torch`, so call it before printing or writing.

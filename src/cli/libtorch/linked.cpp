@@ -3,6 +3,6 @@
 
 namespace vacate::cli {
 
-LibTorch libtorch() { return {load_policy, training_throughput}; }
+LibTorch libtorch() { return {load_policy, training_throughput, update_cost}; }
 
 }  // namespace vacate::cli

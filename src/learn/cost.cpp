@@ -1,0 +1,85 @@
+// What an update costs, beside its network's passes alone.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "optimizer.hpp"
+#include "repeater.hpp"
+#include "vacate/torch/rooms.hpp"
+#include "vacate/torch/trainer.hpp"
+
+namespace vacate {
+namespace {
+
+/// Runs something in bursts, and keeps the median time of one call.
+class Stopwatch {
+ public:
+  explicit Stopwatch(std::function<void(std::int64_t)> repeat) : repeat_(std::move(repeat)) {
+    repeat_(Trainer::kWarmUpdates);
+  }
+
+  /// Returns the burst's seconds. The next is sized to take about a tenth of a second.
+  double burst() {
+    const auto start = std::chrono::steady_clock::now();
+    repeat_(calls_);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    samples_.push_back(taken.count() / static_cast<double>(calls_));
+    calls_ = static_cast<std::int64_t>(std::ceil(0.1 / samples_.back()));
+    return taken.count();
+  }
+
+  double median() {
+    std::ranges::sort(samples_);
+    return samples_[(samples_.size() - 1) / 2];
+  }
+
+ private:
+  std::function<void(std::int64_t)> repeat_;
+  std::int64_t calls_ = 1;
+  std::vector<double> samples_;
+};
+
+}  // namespace
+
+UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, double seconds) {
+  if (!std::isfinite(seconds) || seconds <= 0) {
+    throw InputError(fmt::format("seconds is {}: it must be above 0", seconds));
+  }
+  const TrainOptions sized = sized_for(options, config);
+  Rooms rooms = training_rooms(config, {.count = *sized.rooms});
+  Trainer trainer(rooms, Recipe{AgentOptions(), sized});
+
+  // A network like the trainer's, with its weights laid out the same way.
+  const at::Device device = torch_device(rooms.device());
+  const Credit credit = make_credit(rooms, sized);
+  const Network network = make_network(rooms, sized);
+  const learn::FlatParameters parameters(network.module(), device, true);
+  const at::Tensor observation =
+      empty_observation(rooms, sized.precision == "bf16" ? at::kBFloat16 : at::kFloat,
+                        at::MemoryFormat::ChannelsLast);
+  observe(rooms, observation);
+  const at::Tensor inputs = credit.inputs(observation);
+  const at::Tensor slope = at::ones_like(network(inputs, credit.outputs));
+
+  learn::Repeater learning(device, sized.graph,
+                           [&] { network(inputs, credit.outputs).backward(slope); });
+  learn::Repeater bootstrap(device, sized.graph, [&] {
+    const at::NoGradGuard no_gradient;
+    // The paper's target asks the online network too.
+    if (sized.credit == "shared") network(inputs, credit.outputs);
+    network(inputs, credit.outputs);
+  });
+
+  // In turns, so that a change in the machine's load falls on all three.
+  std::array watches{Stopwatch([&](std::int64_t calls) { trainer.update(calls); }),
+                     Stopwatch([&](std::int64_t calls) { learning.repeat(calls); }),
+                     Stopwatch([&](std::int64_t calls) { bootstrap.repeat(calls); })};
+  for (double spent = 0; spent < seconds;) {
+    for (Stopwatch& watch : watches) spent += watch.burst();
+  }
+  return {rooms.size(), watches[0].median(), watches[1].median(), watches[2].median()};
+}
+
+}  // namespace vacate

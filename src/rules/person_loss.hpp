@@ -1,0 +1,69 @@
+// Person credit. For a person who went from cell i to cell j (j = i if they stayed):
+//
+//   y = r + gamma * value_target(S', j), the value being 0 once they have left or died
+//   value(S, i)                       is fitted to  y
+//   stay(S, i) + gain(S, j) if moved  is fitted to  y - value(S, i)
+//
+// With routes, a move's progress is part of both r and gain. The Huber loss is averaged within each
+// room, then over the rooms.
+#pragma once
+
+#include "rules/board.hpp"
+#include "vacate/person_loss.hpp"
+#include "vacate/routes.hpp"
+
+namespace vacate::rules {
+
+/// Does the work of whoever stood on cell i. No two people arrive in one cell, so no two calls
+/// write to one place.
+VACATE_RULE void fit_person(const PersonLossCall& call, i64 room, i64 i) {
+  const auto offset = [&](const auto& array, int plane, i64 cell) {
+    return room * array.room_stride + plane * array.plane_stride + cell * array.cell_stride;
+  };
+  const auto of = [&](const auto& array, person_output::Index plane, i64 cell) -> auto& {
+    return array.data[offset(array, plane, cell)];
+  };
+  const auto seen = [&](const PerCell<const void>& state, route_plane::Index plane, i64 cell) {
+    const i64 at = offset(state, plane, cell);
+    if (call.format == Format::float32) return static_cast<const float*>(state.data)[at];
+    return std::bit_cast<float>(u32{static_cast<const std::uint16_t*>(state.data)[at]} << 16);
+  };
+  if (seen(call.before, route_plane::people, i) == 0) return;
+
+  const PersonLossSettings& settings = call.settings;
+  const i64 index = room * call.rows * call.cols + i;
+  const int code = call.moves[index];
+  constexpr std::array directions = kDirections;
+  i64 j = i;
+  VACATE_UNROLL
+  for (int d = 0; d < 8; ++d) {
+    if (code == d + 1) j += directions[d].row * call.cols + directions[d].col;
+  }
+  const bool moved = code != 0;
+  const bool left = seen(call.before, route_plane::exits, j) != 0;
+  const bool inside = seen(call.after, route_plane::people, j) != 0;
+  const float progress =
+      settings.progress != 0 ? settings.progress * seen(call.before, route_plane::progress, j) : 0;
+
+  float y = (left ? settings.exit : moved ? settings.move : settings.nobody) + progress;
+  if (inside) y += settings.gamma * of(call.next, person_output::value, j);
+  if (!inside && !left) y += settings.casualty;
+  const float value = of(call.output, person_output::value, i);
+  const float gain = moved ? of(call.output, person_output::gain, j) + progress : 0;
+  const float advantage = of(call.output, person_output::stay, i) + gain;
+
+  const float weight = 1 / (call.people[room] * static_cast<float>(call.rooms));
+  float share = 0;
+  const auto huber = [&](float error) {
+    const float most = settings.huber;
+    const float slope = error > most ? most : error < -most ? -most : error;
+    share += weight * slope * (error - slope / 2);
+    return weight * slope;
+  };
+  of(call.gradient, person_output::value, i) = huber(value - y);
+  const float slope = of(call.gradient, person_output::stay, i) = huber(advantage - (y - value));
+  if (moved) of(call.gradient, person_output::gain, j) = slope;
+  call.shares[index] = share;
+}
+
+}  // namespace vacate::rules
