@@ -61,6 +61,7 @@ class Batch {
   nb::object select(void (Rooms::*policy)(std::span<std::uint64_t>, Stream));
   void reseed(std::uint64_t seed, std::uint32_t first_room);
   void close();
+  [[nodiscard]] bool closed() const { return !rooms_; }
 
   /// One call's hold on the batch, with the stream that its work goes on. A batch that is closed,
   /// or that another thread holds, is an InputError.

@@ -56,6 +56,7 @@ auto bind_crowd(nb::module_& module, const char* name, const char* summary) {
 FloorFieldMaker::FloorFieldMaker(const nb::dict& given) : keywords(given) {
   FloorFieldOptions options;
   assign_keywords(keywords, options_of(options));
+  static_cast<void>(FloorField(options));  // refuses bad options now
   make = [options](const RoomsConfig& /*config*/) { return floor_field_policy(options); };
   take_defaults = [](RoomOptions& room) { room.neighbours = kCrowdNeighbours; };
   prepare = [options](RoomsConfig config) {

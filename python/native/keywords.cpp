@@ -42,6 +42,7 @@ RoomOptions default_room_options() { return {.device = "cpu"}; }
 
 std::vector<Plan> plans_in(nb::handle room) {
   if (nb::isinstance<Plan>(room)) return {nb::cast<Plan>(room)};
+  if (nb::hasattr(room, "__dlpack__")) return plans_in(nb::type<Plan>()(room));
   std::vector<Plan> plans;
   if (!is_list(room)) return plans;
   for (const nb::handle item : room) {
@@ -59,7 +60,8 @@ struct TypeName {
   template <class T>
   std::string operator()(T* /*member*/) const {
     if (option.name == "room")
-      return "str | os.PathLike[str] | Plan | collections.abc.Sequence[str | os.PathLike[str] | "
+      return "str | os.PathLike[str] | Plan | numpy.typing.NDArray[typing.Any] | "
+             "collections.abc.Sequence[str | os.PathLike[str] | "
              "Plan]";
     if (!option.choices.empty()) {
       return fmt::format("typing.Literal['{}']", fmt::join(option.choices, "', '"));

@@ -15,7 +15,7 @@ namespace {
 
 Plan plan_of_cells(nb::handle cells, std::string name) {
   const Arrays host("numpy", {});
-  Shared shared = host.share(cells, "a plan");
+  Shared shared = host.share(nb::module_::import_("numpy").attr("asarray")(cells), "a plan");
   if (shared.tensor.ndim != 2 || std::ranges::max(shared.shape()) > kMaxSide) {
     throw InputError(fmt::format("a plan's cells have two axes, of at most {}", kMaxSide));
   }

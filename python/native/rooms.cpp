@@ -102,6 +102,12 @@ void bind_sizes(nb::class_<Batch>& rooms) {
         name, [read](const Batch& batch) { return std::invoke(read, batch.rooms()); }, help);
   };
   rooms.def("__len__", [](const Batch& batch) { return batch.rooms().size(); });
+  rooms.def("__repr__", [](const Batch& batch) {
+    if (batch.closed()) return std::string("<vacate.Rooms, closed>");
+    const Rooms& of = batch.rooms();
+    return fmt::format("<vacate.Rooms {} of {}x{} on {}>", of.size(), of.rows(), of.cols(),
+                       of.device().name());
+  });
   add("rows", &Rooms::rows, "H");
   add("cols", &Rooms::cols, "W");
   add("cells", &Rooms::cells, "H * W");

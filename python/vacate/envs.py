@@ -106,6 +106,7 @@ class RoomVectorEnv(VectorEnv[Array, Array, Array]):
         outputs = [*self._info, *["final_observation"] * self._has_final]
         self._core = _Core(num_envs, _AUTORESET[self.autoreset_mode], outputs, render_mode, options)
         self.rooms = self._core.rooms
+        self._from_numpy = library(self.rooms.arrays, self.rooms.device).from_numpy
         self.num_envs = num_envs
         self.render_mode = render_mode
         self.metadata = {**_METADATA, "autoreset_mode": self.autoreset_mode}
@@ -122,9 +123,13 @@ class RoomVectorEnv(VectorEnv[Array, Array, Array]):
         return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """`options["reset_mask"]` limits the reset to some rooms."""
+        if isinstance(seed, list):
+            if not seed or seed != list(range(seed[0], seed[0] + self.num_envs)):
+                raise InputError("room i takes the seed s + i: give s alone")
+            seed = seed[0]
         which = (options or {}).get("reset_mask")
         if which is None or (seed is not None and bool(which.all())):
             super().reset(seed=seed)
@@ -132,10 +137,12 @@ class RoomVectorEnv(VectorEnv[Array, Array, Array]):
         if seed is not None:
             raise InputError("a seed restarts every room: leave out the seed or the reset_mask")
         if isinstance(which, np.ndarray):
-            which = library(self.rooms.arrays, self.rooms.device).from_numpy(which)
+            which = self._from_numpy(which)
         return self.rooms.reset(which), {}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if isinstance(actions, list):
+            actions = self._from_numpy(np.asarray(actions))
         step = self.rooms.step(actions)
         info = {name: getattr(step, name) for name in self._info} if self._info else {}
         if self._has_final:

@@ -73,6 +73,8 @@ def test_a_study_is_the_commands_and_its_matrix_can_be_used(command, tmp_path):
 def test_bad_options_are_named():
     with pytest.raises(TypeError, match="'alpha' is not an option"):
         vacate.FloorField(alpha=1)
+    with pytest.raises(vacate.InputError, match="friction"):
+        vacate.FloorField(friction=3)
     with pytest.raises(vacate.InputError, match="alpha"):
         vacate.Bdi(alpha=2)
     with pytest.raises(vacate.InputError, match="action='directions'"):

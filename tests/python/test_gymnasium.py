@@ -135,6 +135,14 @@ def test_only_a_seed_makes_two_environments_alike():
     assert np.array_equal(keyed, vacate.Rooms(4, seed=3).observe())
 
 
+def test_lists_of_seeds_and_actions_are_taken_as_by_single_environments():
+    native, singles = pair(AutoresetMode.NEXT_STEP, action="cell", **SMALL)
+    assert_same(*(envs.reset(seed=list(range(3, 12))) for envs in (native, singles)))
+    assert_same(*(envs.step([1, 4, 0] * 3) for envs in (native, singles)))
+    with pytest.raises(vacate.InputError, match="give s alone"):
+        native.reset(seed=[0] * 9)
+
+
 def test_a_copy_goes_on_with_the_same_history():
     env = gymnasium.make("vacate/Room-v0", max_episode_steps=50)
     env.reset(seed=2)

@@ -167,6 +167,9 @@ def test_plans_come_from_text_cells_files_and_generators(tmp_path):
     assert plan.census()["unreachable"] == 2
     assert plan._repr_png_().startswith(b"\x89PNG")
     assert str(vacate.Plan(plan.cells.T.astype(np.int64)).cells.T) == str(plan.cells)
+    assert (
+        str(vacate.Plan(plan.cells.tolist())) == str(vacate.plans(room=plan.cells)[0]) == str(plan)
+    )
     assert str(pickle.loads(pickle.dumps(plan))) == str(plan)
 
     (tmp_path / "plan.txt").write_text(str(plan))
@@ -175,6 +178,7 @@ def test_plans_come_from_text_cells_files_and_generators(tmp_path):
     pool = vacate.plans(room="obstacles:12x10", pool=3)
     assert len({str(each) for each in pool}) == 3
     rooms = vacate.Rooms(40, room=pool, people=5)
+    assert repr(rooms) == "<vacate.Rooms 40 of 12x10 on cpu>"
     walls = np.stack([each.cells == 1 for each in pool])[rooms.state()["plan"]]
     assert np.array_equal(rooms.observe()[:, 0], walls)
 
