@@ -5,6 +5,7 @@ import re
 
 import step_rows
 import task_rows
+import training_rows
 import versus
 from measure import Machine, command, figure, print_row
 
@@ -17,7 +18,7 @@ def print_features(args: argparse.Namespace) -> None:
     print(f"{hardware}; a copy moves {machine.bandwidth / 1e9:.1f} GB/s\n")
     print_row("feature", "size", "per second", "C++", "command", "Python", "limit", "gap")
     print_row(*["---"] * 3, *["--:"] * 5)
-    for group in (step_rows, task_rows):
+    for group in (step_rows, task_rows, training_rows):
         for feature, measure in group.rows(machine):
             if re.search(args.only, feature):
                 row = measure()
