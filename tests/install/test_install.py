@@ -43,7 +43,18 @@ def python_lines():
 
 
 def check_package(run, python, command, **variables):
-    words = ["train", "--updates", "20", "--episodes", "8", "--out", "runs/paper-1", "--json"]
+    words = [
+        "train",
+        "--updates",
+        "20",
+        "--episodes",
+        "8",
+        "--out",
+        "runs/paper-1",
+        "--threads",
+        "1",
+        "--json",
+    ]
     assert json.loads(run(*command, *words, **variables))["updates"] == 20
     run(python, "-c", python_lines(), **variables)
     package = Path(run(python, "-c", "import vacate; print(*vacate.__path__)", **variables).strip())

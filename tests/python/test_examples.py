@@ -36,7 +36,18 @@ def test_torchrl_learns(example):
 
 
 def test_a_saved_policy_does_what_the_command_reported(example, command, tmp_path):
-    words = ["--room", "hall:5x6", "--people", 6, "--updates", 150, "--episodes", 200]
+    words = [
+        "--room",
+        "hall:5x6",
+        "--people",
+        6,
+        "--updates",
+        50,
+        "--episodes",
+        200,
+        "--threads",
+        1,
+    ]
     trained = command("train", *words, "--out", tmp_path / "run", "--device", "cpu")
     loaded = example("saved_policy.py", tmp_path / "run")
     assert loaded["result"]["steps"] == trained["steps"]
