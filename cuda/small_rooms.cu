@@ -32,7 +32,7 @@ class GroupBoard : public rules::OneRoom {
     VACATE_RULE u64& operator[](int /*slot*/) { return word; }
   };
   static constexpr bool kStreams = false;
-  static constexpr bool kDropsAtEnds = false;
+  using Heading = u32;  ///< the offset in two's complement; for one word, only modulo 64
 
   static VACATE_RULE u32 bits(const Batch& batch) { return kOneWord ? 0 : group_bits(batch); }
 
@@ -86,24 +86,19 @@ class GroupBoard : public rules::OneRoom {
   }
   static VACATE_RULE bool any(bool flag) { return kOneWord ? flag : __any_sync(kAllLanes, flag); }
 
-  [[nodiscard]] VACATE_RULE int heading(u32 direction) const {
+  [[nodiscard]] VACATE_RULE u32 heading(u32 direction) const {
     if constexpr (kOneWord) {
-      return static_cast<int>(__byte_perm(static_cast<u32>(batch_.short_offsets),
-                                          static_cast<u32>(batch_.short_offsets >> 32U),
-                                          direction));
+      return __byte_perm(static_cast<u32>(batch_.short_offsets),
+                         static_cast<u32>(batch_.short_offsets >> 32U), direction);
     }
     return batch_.offsets[direction];
   }
   template <class Source, class Sink>
-  VACATE_RULE void shift(int offset, Source source, Sink sink) const {
+  VACATE_RULE void shift(u32 offset, Source source, Sink sink) const {
     const u64 word = source(0);
     if constexpr (kOneWord) return sink(0, rotate(word, offset));
-    const u32 from = block_ - (offset >> 6);
-    sink(0, rules::funnel(word_in(word, from), word_in(word, from - 1), offset & 63));
-  }
-  template <class Source, class Sink>
-  VACATE_RULE void shift_back(int offset, Source source, Sink sink) const {
-    shift(-offset, source, sink);
+    const u32 from = block_ - (offset >> 6U);
+    sink(0, rules::funnel(word_in(word, from), word_in(word, from - 1), offset & 63U));
   }
 
  private:
@@ -114,9 +109,8 @@ class GroupBoard : public rules::OneRoom {
     return rules::join(__funnelshift_l(low, high, bits), __funnelshift_l(high, low, bits));
   }
   [[nodiscard]] VACATE_RULE u64 word_in(u64 word, u32 lane) const {
-    const u64 theirs =
-        __shfl_sync(kAllLanes, word, static_cast<int>(lane), static_cast<int>(lanes_));
-    return lane < lanes_ ? theirs : 0;
+    return __shfl_sync(kAllLanes, word, static_cast<int>(lane & (lanes_ - 1)),
+                       static_cast<int>(lanes_));
   }
 
   const Batch& batch_;

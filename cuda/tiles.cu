@@ -14,7 +14,8 @@ constexpr u32 kWideSlots = 4;
 constexpr u32 kMostThreads = kMostWords / kWideSlots;
 /// Up to here a thread has two words, so that one warp is enough for 64 x 64 cells and is full.
 constexpr u32 kMostNarrowWords = 64;
-/// Shared memory starts with the block's sums; then come two buffers with guards around them.
+/// Shared memory starts with the block's sums; then come two buffers, each after a copy of its last
+/// word.
 constexpr std::size_t kSumBytes = 32;
 
 template <int kSlots>
@@ -23,18 +24,13 @@ class TileBoard : public rules::OneRoom {
   using Word = u64;
   using Int = u32;
   using Plane = std::array<u64, kSlots>;
-  static constexpr bool kDropsAtEnds = true;
+  using Heading = int;
 
   VACATE_RULE TileBoard(const Batch& batch, const Tiling& tiling)
       : OneRoom{blockIdx.x / tiling.count},
         batch_(batch),
         tiling_(tiling),
-        plan_(batch.plans.words + plan_offset(batch)),
-        buffer_pitch_(kSlots * blockDim.x + tiling.guard) {
-    u64* guards = reinterpret_cast<u64*>(shared_memory() + kSumBytes);
-    for (u32 word = threadIdx.x; word < tiling.guard; word += blockDim.x) {
-      guards[word] = guards[buffer_pitch_ + word] = guards[2 * buffer_pitch_ + word] = 0;
-    }
+        plan_(batch.plans.words + plan_offset(batch)) {
     each([&](int i) { locate(i); });
   }
 
@@ -67,20 +63,21 @@ class TileBoard : public rules::OneRoom {
   /// reads.
   template <class Source, class Sink>
   VACATE_RULE void shift(int offset, Source source, Sink sink) {
-    buffer_ = buffer_pitch_ - buffer_;
-    u64* mine = reinterpret_cast<u64*>(shared_memory() + kSumBytes) +
-                (tiling_.guard + buffer_ + threadIdx.x);
-    each([&](int i) { mine[i * blockDim.x] = source(i); });
-    __syncthreads();
-    const u64* theirs = mine - (offset >> 6);
+    const u32 ring = kSlots * blockDim.x;
+    buffer_ = ring + 1 - buffer_;
+    u64* words = reinterpret_cast<u64*>(shared_memory() + kSumBytes) + buffer_ + 1;
     each([&](int i) {
-      const u64* word = theirs + i * blockDim.x;
+      const u64 word = source(i);
+      words[i * blockDim.x + threadIdx.x] = word;
+      if (i + 1 == kSlots && threadIdx.x + 1 == blockDim.x) words[-1] = word;
+    });
+    __syncthreads();
+    const u32 first = threadIdx.x - (offset >> 6) + (offset < 64 ? 0 : ring);
+    each([&](int i) {
+      const u32 from = first + i * blockDim.x;
+      const u64* word = words + (from < ring ? from : from - ring);
       sink(i, rules::funnel(word[0], word[-1], offset & 63));
     });
-  }
-  template <class Source, class Sink>
-  VACATE_RULE void shift_back(int offset, Source source, Sink sink) {
-    shift(-offset, source, sink);
   }
 
  private:
@@ -109,7 +106,6 @@ class TileBoard : public rules::OneRoom {
   const Batch& batch_;
   const Tiling& tiling_;
   const u64* plan_;
-  u32 buffer_pitch_;
   u32 buffer_ = 0;
   std::array<u32, kSlots> blocks_{};  ///< each slot's word in the room
   u32 owned_ = 0;                     ///< a bit per slot
@@ -161,26 +157,37 @@ __global__ void settle_rooms(const __grid_constant__ Batch batch,
 
 bool is_narrow(const Tiling& tiling) { return tiling.rows * tiling.pitch <= kMostNarrowWords; }
 
+u32 slots_of(const Tiling& tiling) { return is_narrow(tiling) ? 2 : kWideSlots; }
+u32 threads_of(const Tiling& tiling) {
+  return divide_up(tiling.rows * tiling.pitch, slots_of(tiling) * kWarp) * kWarp;
+}
+u32 ring_words(const Tiling& tiling) { return slots_of(tiling) * threads_of(tiling); }
+
 Grid block_per_tile(const Batch& batch, const Tiling& tiling) {
-  const u32 slots = is_narrow(tiling) ? 2 : kWideSlots;
-  const u32 threads = divide_up(tiling.rows * tiling.pitch, slots * kWarp) * kWarp;
-  return {batch.rooms * tiling.count, threads,
-          kSumBytes + (2 * slots * threads + 3 * tiling.guard) * sizeof(u64)};
+  return {batch.rooms * tiling.count, threads_of(tiling),
+          kSumBytes + 2 * (ring_words(tiling) + 1) * sizeof(u64)};
+}
+
+/// With offsets from 0 up to the ring's length, a shift goes round at most once either way.
+Tiling in_a_ring(Tiling tiling) {
+  const auto bits = static_cast<int>(64 * ring_words(tiling));
+  for (int& offset : tiling.offsets) offset = (offset % bits + bits) % bits;
+  return tiling;
 }
 
 }  // namespace
 
 void nearest(const Batch& batch, const Tiling& tiling, u64* out, cudaStream_t stream) {
   launch(is_narrow(tiling) ? nearest_in_tiles<2> : nearest_in_tiles<kWideSlots>,
-         block_per_tile(batch, tiling), stream, batch, tiling, out);
+         block_per_tile(batch, tiling), stream, batch, in_a_ring(tiling), out);
 }
 
 void step(const Batch& batch, const Tiling& tiling, rules::StepCall call, cudaStream_t stream) {
   call.restarts = false;
   const auto narrow = call.plain ? step_in_tiles<2, true> : step_in_tiles<2, false>;
   const auto wide = call.plain ? step_in_tiles<kWideSlots, true> : step_in_tiles<kWideSlots, false>;
-  launch(is_narrow(tiling) ? narrow : wide, block_per_tile(batch, tiling), stream, batch, tiling,
-         call);
+  launch(is_narrow(tiling) ? narrow : wide, block_per_tile(batch, tiling), stream, batch,
+         in_a_ring(tiling), call);
   launch(settle_rooms, thread_per_item(batch.rooms), stream, batch, call);
   if (batch.next_state == batch.state) return;
   check(cudaMemcpyAsync(batch.state, batch.next_state,

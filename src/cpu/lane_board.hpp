@@ -10,6 +10,8 @@
 namespace vacate::cpu::VACATE_LEVEL {
 
 inline constexpr int kAnyWords = 0;
+/// Up to here, any two headings are less than a word apart.
+inline constexpr u32 kMostNarrowColumns = 30;
 
 /// kLanes consecutive rooms. `kKnownOnePlan` takes the test for a pool out of every turn.
 template <bool kKnownOnePlan>
@@ -30,8 +32,8 @@ struct RoomList {
   VACATE_RULE i64 operator[](int lane) const { return rooms[lane]; }
 };
 
-/// `kWords` is the words of a room, whose planes then stay in registers, or `kAnyWords`. With more
-/// than one, `load` and `store` are given the copies that `LaneStaging` makes.
+/// `kWords` is the words of a narrow room, whose planes then stay in registers, or `kAnyWords`.
+/// With more than one, `load` and `store` are given the copies that `LaneStaging` makes.
 template <int kWords, class Rooms>
 class LaneBoard {
   static constexpr bool kOneWord = kWords == 1;
@@ -42,12 +44,8 @@ class LaneBoard {
   using Count = Pack;
   using Plane = std::conditional_t<kWords == kAnyWords, PackArray, std::array<Pack, kWords>>;
   static constexpr bool kStreams = false;
-  static constexpr bool kDropsAtEnds = false;
-
-  struct Heading {
-    Pack bits;      ///< the offset modulo 64
-    Pack backward;  ///< whether it is negative
-  };
+  /// The offset modulo 256, with junk above: bits 0 to 5 count bits, 6 and 7 words, from -2 to 1.
+  using Heading = Pack;
 
   VACATE_RULE LaneBoard(const rules::Batch& batch, Rooms rooms, Pack* workspace)
       : batch_(batch), rooms_(rooms), workspace_(workspace) {}
@@ -61,7 +59,13 @@ class LaneBoard {
   }
   template <class Visit>
   VACATE_RULE void each(Visit visit) const {
-    each_before(words(), visit);
+    if constexpr (kWords == kAnyWords) {
+      for (int i = 0; i < words_; ++i) visit(i);
+    } else {
+      [&]<int... kSlot>(std::integer_sequence<int, kSlot...>) {
+        (visit(kSlot), ...);
+      }(std::make_integer_sequence<int, kWords>{});
+    }
   }
   [[nodiscard]] VACATE_RULE Pack own(int i) const {
     return i + 1 == words() ? batch_.last_word : ~u64{0};
@@ -127,29 +131,18 @@ class LaneBoard {
   }
 
   [[nodiscard]] VACATE_RULE Heading heading(const Pack& direction) const {
-    Pack offset = Pack{batch_.short_offsets} >> (direction << 3U);
-    return {offset, (offset & u64{128}) != Pack{}};
+    return Pack{batch_.short_offsets} >> (direction << 3U);
   }
   template <class Source, class Sink>
-  VACATE_RULE void shift(const Heading& heading, Source source, Sink sink) const {
-    if constexpr (kOneWord) return sink(0, rotate(source(0), heading.bits));
-    // Rotated words hold the right bits; some belong to the word above, or below if backward.
-    Pack upper = ~Pack{} << (heading.bits & u64{63});
-    Pack turned = rotate(source(0), heading.bits);
-    Pack joined = turned & upper;
-    const int last = words() - 1;
-    each_before(last, [&](int i) {
-      Pack next_turned = rotate(source(i + 1), heading.bits);
-      Pack next_joined = choose(upper, next_turned, turned);
-      sink(i, choose(heading.backward, next_joined, joined));
-      turned = next_turned;
-      joined = next_joined;
-    });
-    sink(last, choose(heading.backward, turned & ~upper, joined));
-  }
-  template <class Source, class Sink>
-  VACATE_RULE void shift_back(const Heading& heading, Source source, Sink sink) const {
-    shift({Pack{} - heading.bits, ~heading.backward}, source, sink);
+  VACATE_RULE void shift(const Heading& offset, Source source, Sink sink) const {
+    if constexpr (kOneWord) {
+      Pack word = source(0);
+      sink(0, funnel(word, word, offset));
+    } else if (kWords != kAnyWords || batch_.cols <= kMostNarrowColumns) {
+      shift_words<false>(offset, source, sink);
+    } else {
+      shift_words<true>(offset, source, sink);
+    }
   }
 
   /// For keys: the lanes that hold rooms, and where a lane's word starts among the batch's cells.
@@ -160,15 +153,35 @@ class LaneBoard {
 
  private:
   [[nodiscard]] VACATE_RULE int words() const { return kWords == kAnyWords ? words_ : kWords; }
-  template <class Visit>
-  static VACATE_RULE void each_before(int end, Visit visit) {
-    if constexpr (kWords == kAnyWords) {
-      for (int i = 0; i < end; ++i) visit(i);
-    } else {
-      [&]<int... kSlot>(std::integer_sequence<int, kSlot...>) {
-        ((kSlot < end ? visit(kSlot) : void()), ...);
-      }(std::make_integer_sequence<int, kWords>{});
-    }
+  /// Unless `kFar`, the offset is from -64 to 63.
+  template <bool kFar, class Source, class Sink>
+  VACATE_RULE void shift_words(const Pack& offset, Source source, Sink sink) const {
+    const int count = words();
+    Pack backward = (offset & u64{128}) == u64{128};
+    Pack odd = (offset & u64{64}) == u64{64};
+    Pack word = source(count - (kFar ? 2 : 1));
+    // The next word of the plane when it is shifted by the bits alone.
+    auto joined = [&](int i) {
+      Pack below = word;
+      word = source(i < count ? i : i - count);
+      return funnel(word, below, offset);
+    };
+    Pack before = kFar ? joined(count - 1) : Pack{};
+    Pack here = joined(0);
+    Pack after = kFar ? joined(1) : Pack{};
+    each([&](int i) {
+      if constexpr (kFar) {
+        Pack next = joined(i + 2);
+        sink(i, choose(backward, choose(odd, after, next), choose(odd, before, here)));
+        before = here;
+        here = after;
+        after = next;
+      } else {
+        Pack next = joined(i + 1);
+        sink(i, choose(backward, next, here));
+        here = next;
+      }
+    });
   }
   [[nodiscard]] VACATE_RULE bool pooled() const {
     return !Rooms::kOnePlan && batch_.plans.count > 1;

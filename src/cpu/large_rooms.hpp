@@ -79,12 +79,10 @@ class LargeRooms final : public Chunk {
   void each_band(const Bands& bands, i64 room, Visit visit) const {
     const int rank = share().team.rank;
     for (u32 band = cut(bands.count, rank), end = cut(bands.count, rank + 1); band < end; ++band) {
-      BandBoard board(batch(), room, bands, band, shifts_, workspace());
+      BandBoard board(batch(), room, bands, band, workspace());
       visit(board);
     }
   }
-
-  BandShifts shifts_ = band_shifts(batch());
 };
 
 }  // namespace vacate::cpu::VACATE_LEVEL

@@ -68,10 +68,10 @@ VACATE_RULE Pack operator&&(const Pack& x, const Pack& y) { return x & y; }
 VACATE_RULE Pack operator||(const Pack& x, const Pack& y) { return x | y; }
 VACATE_RULE Pack operator!(const Pack& x) { return ~x; }
 
-/// Bit by bit.
 VACATE_RULE Pack choose(const Pack& flag, const Pack& yes, const Pack& no) {
-  return (flag & yes) | (~flag & no);
+  return {blend(flag.a, yes.a, no.a), blend(flag.b, yes.b, no.b)};
 }
+VACATE_RULE Pack when(const Pack& flag, const Pack& value) { return flag & value; }
 VACATE_RULE Pack when(bool flag, const Pack& value) { return value & (u64{0} - u64{flag}); }
 /// Bit l says whether the flag is set in lane l.
 VACATE_RULE u32 lanes_set(const Pack& flag) {
@@ -91,8 +91,8 @@ VACATE_RULE void each_lane(u32 lanes, Visit visit) {
 }
 
 VACATE_RULE Pack popcount(const Pack& x) { return {count_bits(x.a), count_bits(x.b)}; }
-VACATE_RULE Pack rotate(const Pack& x, const Pack& bits) {
-  return {rotate(x.a, bits.a), rotate(x.b, bits.b)};
+VACATE_RULE Pack funnel(const Pack& x, const Pack& below, const Pack& bits) {
+  return {funnel(x.a, below.a, bits.a), funnel(x.b, below.b, bits.b)};
 }
 VACATE_RULE rules::Product<Pack> multiply(const Pack& x, u32 factor) {
   const Words by = Words{} + factor;

@@ -110,9 +110,10 @@ class SmallRooms final : public Chunk {
     if constexpr (kHot) {
       if (staged.plans.count == 1) {
         if constexpr (!kOneWord && kVectorWords > 2) {
-          if (staged.words == 2) whole_packs.template operator()<true, 2>();
-          if (staged.words == 3) whole_packs.template operator()<true, 3>();
-          if (staged.words == 4) whole_packs.template operator()<true, 4>();
+          const u32 words = staged.cols <= kMostNarrowColumns ? staged.words : 0;
+          if (words == 2) whole_packs.template operator()<true, 2>();
+          if (words == 3) whole_packs.template operator()<true, 3>();
+          if (words == 4) whole_packs.template operator()<true, 4>();
         }
         whole_packs.template operator()<true>();
       }

@@ -93,67 +93,52 @@ class SpanBoard : public rules::OneRoom {
   Span span_;
 };
 
-/// A shift of a band's bits, taken apart. It is worked out once for all the rooms of a call.
-struct BandShift {
-  Slide slide{0, 0};
-  Words odd{};    ///< whether the two registers of a Pack come from different slots
-  int slots = 0;  ///< negative towards the room's start
-};
-using BandShifts = std::array<BandShift, kDirections.size()>;
-
-VACATE_RULE BandShifts band_shifts(const rules::Batch& batch) {
-  BandShifts shifts;
-  for (u32 direction = 0; direction < batch.neighbours; ++direction) {
-    const int offset = batch.offsets[direction];
-    const int words = offset >> 6;
-    shifts[direction] = {Slide(words & (kVectorWords - 1), offset & 63),
-                         Words{} - static_cast<u64>((words & kVectorWords) != 0),
-                         words >> std::countr_zero(u32{kLanes})};
-  }
-  return shifts;
-}
-
 /// One band of a room, for the rules that shift. A shift rotates the band, so every load is aligned
-/// and no branch depends on the direction. Bits go round only into a halo: at the room's own ends
-/// the rules shift none out, and a band that reaches one has a second, empty halo at its other end.
+/// and no branch depends on the direction. Cells meet across the seam only in a halo: at the room's
+/// own ends the rules allow no move out, and a band that reaches one has a second, empty halo at
+/// its other end.
 class BandBoard : public SpanBoard {
  public:
-  static constexpr bool kDropsAtEnds = false;
+  using Heading = int;
 
   /// `bands.halo` must be at least what a shift reaches, unless there is one band.
   VACATE_RULE BandBoard(const rules::Batch& batch, i64 index, const Bands& bands, u32 band,
-                        const BandShifts& shifts, Pack* workspace)
-      : SpanBoard(batch, index, span_of(batch, bands, band), workspace), shifts_(shifts.data()) {}
+                        Pack* workspace)
+      : SpanBoard(batch, index, span_of(batch, bands, band), workspace) {}
 
-  static VACATE_RULE u32 heading(u32 direction) { return direction; }
+  [[nodiscard]] VACATE_RULE int heading(u32 direction) const { return batch().offsets[direction]; }
 
   template <class Source, class Sink>
-  VACATE_RULE void shift(u32 direction, Source source, Sink sink) const {
+  VACATE_RULE void shift(int offset, Source source, Sink sink) const {
     const int count = slots();
-    Slide slide = shifts_[direction].slide;
-    Words odd = shifts_[direction].odd;
-    // A shift is at most a row and a cell, which is less than twice the band.
-    int to = shifts_[direction].slots;
+    const int words = offset >> 6;
+    Words bits = Words{} + static_cast<u64>(offset & 63);
+    Slide slide(words & (kVectorWords - 1));
+    // Whether the two registers of a Pack come from different slots.
+    Words odd = Words{} - static_cast<u64>((words & kVectorWords) != 0);
+    int to = words >> std::countr_zero(u32{kLanes});
+    if (static_cast<u32>(to + count) >= 2U * count) to %= count;  // only in rooms of a row or two
     to += count & (to >> 31);
-    to += count & (to >> 31);
-    to -= to >= count ? count : 0;
-    auto either = [&](Words yes, Words no) { return (odd & yes) | (~odd & no); };
+    // Each register is shifted by the bits, then by the words, and is filled from the one before.
+    Words plain{};
+    Words by_bits{};
+    auto next = [&](Words here) {
+      const Words below = by_bits;
+      by_bits = funnel(here, one_word_up(plain, here), bits);
+      plain = here;
+      return slide(below, by_bits);
+    };
     Pack last = source(count - 1);
-    Words carried = last.b;
-    Words below = either(last.a, last.b);
+    next(last.a);  // its lowest word is wrong, and `slide` passes on only the others
+    Words carried = next(last.b);
     for (int i = 0; i < count; ++i) {
       Pack here = source(i);
-      const Words low = either(carried, here.a);
-      const Words high = either(here.a, here.b);
-      sink(to, Pack{slide(below, low), slide(low, high)});
-      carried = here.b;
-      below = high;
+      const Words low = next(here.a);
+      const Words high = next(here.b);
+      sink(to, Pack{blend(odd, carried, low), blend(odd, low, high)});
+      carried = high;
       to = to + 1 == count ? 0 : to + 1;
     }
-  }
-  template <class Source, class Sink>
-  VACATE_RULE void shift_back(u32 direction, Source source, Sink sink) const {
-    shift(direction ^ 2U, source, sink);  // in `kDirections`, opposites are two apart
   }
 
  private:
@@ -174,8 +159,6 @@ class BandBoard : public SpanBoard {
             first,
             last};
   }
-
-  const BandShift* shifts_;
 };
 
 /// A thread's share of a room, for the rules that count over all of it.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
 #if defined(__AVX2__)
 #include <immintrin.h>
@@ -50,6 +51,13 @@ VACATE_RULE void write(void* to, const V& value) {
   std::memcpy(to, &value, sizeof(V));
 }
 
+/// `here` shifted up by a word, filled from `below`.
+VACATE_RULE Words one_word_up(Words below, Words here) {
+  return [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+    return __builtin_shufflevector(below, here, (kVectorWords - 1 + kLane)...);
+  }(std::make_integer_sequence<int, kVectorWords>{});
+}
+
 /// The keys of the scores in register `part` of 64.
 VACATE_RULE Vector<u32> keys_of(const float* scores, std::ptrdiff_t part) {
   return rules::score_key(read<Vector<u32>>(scores + part * (kVectorBytes / 4)));
@@ -60,14 +68,15 @@ VACATE_RULE Vector<u32> keys_of(const float* scores, std::ptrdiff_t part) {
 // Each of these defines:
 //   count_bits(words)           per lane
 //   multiply_low(a, b)          per lane, the 64-bit product of the low halves
-//   rotate(words, bits)         left, per lane, by bits modulo 64
+//   funnel(words, below, bits)   each word shifted up by its `bits` modulo 64, filled from `below`
+//   blend(flags, yes, no)   by flags that are all ones or zero
 //   look_up(table, index, n)    per lane, of the n (4 or 8) words at `table`; 8 may be read
 //   widen(from), narrow(to, w)  a lane from or to each u32, or to each u8
 //   sign_bits(words)            bit l is the top bit of lane l
 //   pick(bits, yes, no)         element e from `yes` if bit e is set
 //   write_first(to, v, bytes)   only the first bytes of v
 //   read_some(words, start, n), write_some(words, start, w, n)   from `start`, but not from n on
-//   Slide(words, bits)(below, here)   `here` shifted up by less than a register, filled from below
+//   Slide(words)(below, here)   `here` shifted up by less than a register, filled from `below`
 //   key_bytes(scores, byte)     that byte of the keys of 64 scores
 //   nonzero(bytes), bit_plane(bytes, b)   a bit per cell
 #if defined(__AVX512F__)

@@ -20,8 +20,12 @@ VACATE_RULE Words count_bits(Words words) {
 VACATE_RULE Words multiply_low(Words a, Words b) {
   return words_of(_mm256_mul_epu32(raw(a), raw(b)));
 }
-VACATE_RULE Words rotate(Words words, Words bits) {
-  return words << (bits & 63) | words >> (-bits & 63);
+VACATE_RULE Words funnel(Words words, Words below, Words bits) {
+  return words_of(_mm256_sllv_epi64(raw(words), raw(bits & 63)) |
+                  _mm256_srlv_epi64(raw(below), raw(64 - (bits & 63))));
+}
+VACATE_RULE Words blend(Words flags, Words yes, Words no) {
+  return __builtin_bit_cast(Vector<i64>, flags) < 0 ? yes : no;
 }
 VACATE_RULE Words look_up(const u64* table, Words index, u32 entries) {
   const __m256i halves = raw(index << 1 | index << 33 | u64{1} << 32U);
@@ -91,25 +95,18 @@ VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
 
 class Slide {
  public:
-  VACATE_RULE Slide(u32 words, u32 bits)
-      : from_(Vector<int>{0, 1, 2, 3, 4, 5, 6, 7} - static_cast<int>(2 * words)),
-        up_(Words{} + bits),
-        down_(64 - up_) {}
+  VACATE_RULE explicit Slide(u32 words)
+      : from_(raw(Vector<int>{0, 1, 2, 3, 4, 5, 6, 7} - static_cast<int>(2 * words))),
+        wraps_(__builtin_bit_cast(Words, Vector<i64>{3, 2, 1, 0} < i64{words})) {}
   VACATE_RULE Words operator()(Words below, Words here) const {
-    auto at = [&](Vector<int> from) {
-      auto half = [&](Words words) {
-        return _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(raw(words), raw(from)));
-      };
-      return raw(_mm256_blendv_ps(half(here), half(below), _mm256_castsi256_ps(raw(from))));
-    };
-    return words_of(_mm256_sllv_epi64(at(from_), raw(up_)) |
-                    _mm256_srlv_epi64(at(from_ - 2), raw(down_)));
+    // The permute takes indices modulo 8, and the words that wrap round come from below.
+    const __m256i mixed = raw(blend(wraps_, below, here));
+    return words_of(_mm256_permutevar8x32_epi32(mixed, from_));
   }
 
  private:
-  Vector<int> from_;  ///< halves of words; negative ones are in the register below
-  Words up_;
-  Words down_;
+  __m256i from_;  ///< halves of words
+  Words wraps_;
 };
 
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {

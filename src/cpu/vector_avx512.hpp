@@ -13,9 +13,10 @@ VACATE_RULE Words count_bits(Words words) { return words_of(_mm512_popcnt_epi64(
 VACATE_RULE Words multiply_low(Words a, Words b) {
   return words_of(_mm512_mul_epu32(raw(a), raw(b)));
 }
-VACATE_RULE Words rotate(Words words, Words bits) {
-  return words_of(_mm512_rolv_epi64(raw(words), raw(bits)));
+VACATE_RULE Words funnel(Words words, Words below, Words bits) {
+  return words_of(_mm512_shldv_epi64(raw(words), raw(below), raw(bits)));
 }
+VACATE_RULE Words blend(Words flags, Words yes, Words no) { return (flags & yes) | (~flags & no); }
 VACATE_RULE Words look_up(const u64* table, Words index, u32 /*entries*/) {
   return words_of(_mm512_permutexvar_epi64(raw(index), read<__m512i>(table)));
 }
@@ -57,18 +58,13 @@ VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
 
 class Slide {
  public:
-  VACATE_RULE Slide(u32 words, u32 bits)
-      : from_(Words{8, 9, 10, 11, 12, 13, 14, 15} - words), bits_(Words{} + bits) {}
+  VACATE_RULE explicit Slide(u32 words) : from_(Words{8, 9, 10, 11, 12, 13, 14, 15} - words) {}
   VACATE_RULE Words operator()(Words below, Words here) const {
-    auto at = [&](Words from) {
-      return _mm512_permutex2var_epi64(raw(below), raw(from), raw(here));
-    };
-    return words_of(_mm512_shldv_epi64(at(from_), at(from_ - 1), raw(bits_)));
+    return words_of(_mm512_permutex2var_epi64(raw(below), raw(from_), raw(here)));
   }
 
  private:
   Words from_;
-  Words bits_;
 };
 
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {

@@ -17,10 +17,11 @@ VACATE_RULE Words multiply_low(Words a, Words b) {
   return Words{(a[0] & 0xFFFFFFFFU) * (b[0] & 0xFFFFFFFFU),
                (a[1] & 0xFFFFFFFFU) * (b[1] & 0xFFFFFFFFU)};
 }
-VACATE_RULE Words rotate(Words words, Words bits) {
-  return Words{std::rotl(u64{words[0]}, static_cast<int>(bits[0] & 63)),
-               std::rotl(u64{words[1]}, static_cast<int>(bits[1] & 63))};
+VACATE_RULE Words funnel(Words words, Words below, Words bits) {
+  return Words{rules::funnel<u64>(words[0], below[0], bits[0] & 63),
+               rules::funnel<u64>(words[1], below[1], bits[1] & 63)};
 }
+VACATE_RULE Words blend(Words flags, Words yes, Words no) { return (flags & yes) | (~flags & no); }
 VACATE_RULE Words look_up(const u64* table, Words index, u32 /*entries*/) {
   return Words{table[index[0]], table[index[1]]};
 }
@@ -62,16 +63,13 @@ VACATE_RULE void write_some(u64* words, int start, Words value, int count) {
 
 class Slide {
  public:
-  VACATE_RULE Slide(u32 words, u32 bits) : one_word_(Words{} - words), bits_(bits) {}
+  VACATE_RULE explicit Slide(u32 words) : one_word_(Words{} - words) {}
   VACATE_RULE Words operator()(Words below, Words here) const {
-    const Words between = __builtin_shufflevector(below, here, 1, 2);
-    const auto either = [&](Words yes, Words no) { return (one_word_ & yes) | (~one_word_ & no); };
-    return rules::funnel(either(between, here), either(below, between), bits_);
+    return blend(one_word_, one_word_up(below, here), here);
   }
 
  private:
   Words one_word_;
-  u32 bits_;
 };
 
 VACATE_RULE CellBytes key_bytes(const float* scores, u32 byte) {

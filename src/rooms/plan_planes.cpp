@@ -81,6 +81,7 @@ class OnePlan {
           return cells[i] != Cell::wall && cells[i] != Cell::exit;
         }));
     for (u32 direction = 0; direction < sizes_.neighbours; ++direction) add_direction(direction);
+    put(sizes_.plans.feeders, where([distance = distance_](i64 i) { return distance[i] == 1; }));
 
     const Bits free = where([cells = cells_, distance = distance_](i64 i) {
       return static_cast<int>(distance[i] > 0) & static_cast<int>(cells[i] != Cell::fire);
@@ -214,7 +215,8 @@ rules::Plans lay_out_plans(const RoomsConfig& config, const rules::Batch& sizes,
   plans.count = static_cast<u32>(config.plans.size());
   plans.groups = static_cast<u32>(config.zones.size()) + 1;
   plans.passage = rules::kDownhill + sizes.neighbours;
-  plans.group = plans.passage + sizes.neighbours;
+  plans.feeders = plans.passage + sizes.neighbours;
+  plans.group = plans.feeders + 1;
   plans.burning = plans.group + plans.groups;
   const u32 planes = plans.burning + (sizes.fire ? 2 : 0);
   const u32 words = rules::divide_up(sizes.words, needs.plane_multiple) * needs.plane_multiple;

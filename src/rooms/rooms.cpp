@@ -41,7 +41,7 @@ rules::Batch describe(const RoomsConfig& config) {
   for (std::size_t d = 0; d < kDirections.size(); ++d) {
     const int offset = kDirections[d].row * plan.cols() + kDirections[d].col;
     batch.offsets[d] = offset;
-    batch.short_offsets |= static_cast<u64>((offset & 63) | (offset < 0 ? 128 : 0)) << 8 * d;
+    batch.short_offsets |= static_cast<u64>(offset & 255) << 8 * d;
   }
   batch.keys = rules::round_keys(config.seed);
   batch.first_room = config.first_room;

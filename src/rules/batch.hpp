@@ -28,6 +28,7 @@ struct Plans {
   u32 word_stride = 0;
   u32 count = 0;
   u32 passage = 0;  ///< per direction, like `kDownhill`: the cells from which that move is possible
+  u32 feeders = 0;  ///< the cells one move from an exit
   u32 group = 0;    ///< per group: the cells on which its people may start
   u32 burning = 0;  ///< the cells drawn on fire, then those that random ignition may take
   u32 groups = 0;
@@ -61,8 +62,7 @@ struct Batch {
   i64 plane_size = 0;  ///< N * K
   /// Per direction, what a move adds to a cell's index.
   std::array<std::int32_t, 8> offsets{};
-  /// The same, a byte each, for rooms that shift by less than a word: bits 0 to 5 hold the offset
-  /// modulo 64, and bit 7 its sign.
+  /// The same, a byte each, modulo 256, for rooms whose rows are no longer than a word.
   u64 short_offsets = 0;
 
   RoundKeys keys{};

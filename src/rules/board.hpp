@@ -10,9 +10,9 @@
 //   plan(p, slot), plan(p, direction, slot)   a word of plane p, or p + direction, of the plan
 //   block(slot)   the word's index within the room
 //   get(array)    this room's element of an [N] array; number() is its index
-//   heading(d)    prepares a move in direction d
-//   shift(heading, source, sink), shift_back(...)
-//                 moves the plane source(slot) by one cell and calls sink(slot, word) with it
+//   heading(d)    the Heading of a move in direction d; Headings subtract, and Heading{} stays put
+//   shift(heading, source, sink)   rotates the plane source(slot) by a heading or the difference
+//                 of two, and calls sink(slot, word) with it; no bit is lost at the ends
 //   sum(Int), any(flag)   over all the workers that share the room
 //
 // Locals of these types, and lambdas, are not const: GCC 12 would keep them in memory.

@@ -1,7 +1,6 @@
 // How fire and smoke reach the floor beside them.
 #pragma once
 
-#include "rules/passage.hpp"
 #include "rules/random.hpp"
 
 namespace vacate::rules {
@@ -19,7 +18,8 @@ VACATE_RULE void spread(Board& board, const Batch& batch, const Clock<typename B
   });
   for (u32 side = 0; side < 4; ++side) {
     board.shift(
-        board.heading(side), [&](int i) { return covered[i] & passage(board, batch, side, i); },
+        board.heading(side),
+        [&](int i) { return covered[i] & board.plan(batch.plans.passage, side, i); },
         [&](int i, const Word& cells) { beside[i] = beside[i] | cells; });
   }
   board.each([&](int i) {

@@ -38,6 +38,7 @@ class Step {
   using Word = typename Board::Word;
   using Count = typename Board::Count;
   using Plane = typename Board::Plane;
+  using Heading = typename Board::Heading;
 
   VACATE_RULE Step(Board& board, const Batch& batch, const StepCall& call,
                    const Progress<Count>& progress)
@@ -49,43 +50,43 @@ class Step {
     Draw<Count> random = draw(batch_, progress_.clock, Purpose::order);
     if (directions()) {
       tier(random.x0, [&](const Count& direction, int i) {
-        return passage(board_, batch_, direction, i) & wishing(direction, i);
+        return board_.plan(batch_.plans.passage, direction, i) & wishing(direction, i);
       });
     } else {
       tier(random.x0,
            [&](const Count& direction, int i) { return board_.plan(kDownhill, direction, i); });
-      tier(random.x1,
-           [&](const Count& direction, int i) { return passage(board_, batch_, direction, i); });
+      tier(random.x1, [&](const Count& direction, int i) {
+        return board_.plan(batch_.plans.passage, direction, i);
+      });
     }
-    count_rewards();
+    board_.shift(
+        facing_, [&](int i) { return open_[i]; },
+        [&](int i, const Word& open) {
+          count_rewards(i, open);
+          if (!fire()) keep_people(i);
+        });
     if (fire()) burn();
-    board_.each([&](int i) {
-      board_.store(batch_.next_state, i, waiting_[i]);
-      if (call_.people != nullptr) board_.store(call_.people, i, waiting_[i]);
-    });
     return outcome_;
   }
 
  private:
   /// The directions take turns. One direction maps people to cells one to one, so nobody collides.
+  /// The open cells come to the people who face them, and go on from there: one shift a turn.
   template <class MayMove>
   VACATE_RULE void tier(const Count& random, MayMove may_move) {
     DirectionOrder<Count> order(random);
     auto turn = [&](u32 remaining) {
       Count direction = order.next(remaining);
-      auto heading = board_.heading(direction);
-      // Neither shift needs the other's result, so they overlap.
+      Heading heading = board_.heading(direction);
       board_.shift(
-          heading, [&](int i) { return waiting_[i] & may_move(direction, i); },
-          [&](int i, const Word& faced) { spare_[i] = open_[i] & ~faced; });
-      board_.shift_back(
-          heading, [&](int i) { return open_[i]; },
-          [&](int i, const Word& facing_open) {
-            Word movers = waiting_[i] & may_move(direction, i) & facing_open;
-            waiting_[i] = waiting_[i] & ~movers;
+          facing_ - heading, [&](int i) { return open_[i]; },
+          [&](int i, const Word& open) {
+            Word movers = waiting_[i] & may_move(direction, i) & open;
+            waiting_[i] = waiting_[i] ^ movers;
+            spare_[i] = open ^ movers;
             if (traces_moves() && !directions()) note_direction(direction, movers, i);
           });
-      if (directions() && call_.traces) note_leavers(heading);
+      facing_ = heading;
       Plane before = open_;
       open_ = spare_;
       spare_ = before;
@@ -108,7 +109,6 @@ class Step {
       open_[i] = selected & free;
       outcome_.blocked = outcome_.blocked + popcount(selected & ~free & board_.own(i));
       if constexpr (!kPlain) {
-        leavers_[i] = {};
         VACATE_UNROLL
         for (int b = 0; b < kCodePlanes; ++b) {
           code_[b][i] =
@@ -119,31 +119,35 @@ class Step {
   }
 
   /// Also puts those who moved, and did not leave, back among the people in `waiting_`.
-  VACATE_RULE void count_rewards() {
-    board_.each([&](int i) {
-      Word own = board_.own(i);
-      Word taken = offered_[i] & ~open_[i] & own;
-      Word exits = board_.plan(kExits, i);
-      outcome_.exit = outcome_.exit + popcount(taken & exits);
-      outcome_.move = outcome_.move + popcount(taken & ~exits);
-      if (directions()) {
-        Word people = when(live(), board_.load(batch_.state, i) & own);
-        Word stayed = people & waiting_[i];
-        Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
-        outcome_.blocked = outcome_.blocked + popcount(refused);
-        outcome_.nobody = outcome_.nobody + popcount(stayed & ~refused);
-        if (call_.traces) trace(i, people, people & ~stayed, refused | leavers_[i]);
-        if (traces_moves()) store_moves(i, people & ~stayed);
-      } else {
-        outcome_.nobody = outcome_.nobody + popcount(open_[i] & own);
-        if (call_.traces) {
-          Word selected = selection(i) & own;
-          trace(i, selected, taken, (selected & ~offered_[i]) | (taken & exits));
-        }
-        if (traces_moves()) store_moves(i, own);
+  VACATE_RULE void count_rewards(int i, const Word& open) {
+    Word own = board_.own(i);
+    Word taken = offered_[i] & ~open & own;
+    Word exits = board_.plan(kExits, i);
+    outcome_.exit = outcome_.exit + popcount(taken & exits);
+    outcome_.move = outcome_.move + popcount(taken & ~exits);
+    if (directions()) {
+      Word people = when(live(), board_.load(batch_.state, i) & own);
+      Word stayed = people & waiting_[i];
+      Word moved = people & ~stayed;
+      Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
+      outcome_.blocked = outcome_.blocked + popcount(refused);
+      outcome_.nobody = outcome_.nobody + popcount(stayed & ~refused);
+      if (call_.traces) trace(i, people, moved, refused | (moved & wishing_to_leave(i)));
+      if (traces_moves()) store_moves(i, moved);
+    } else {
+      outcome_.nobody = outcome_.nobody + popcount(open & own);
+      if (call_.traces) {
+        Word selected = selection(i) & own;
+        trace(i, selected, taken, (selected & ~offered_[i]) | (taken & exits));
       }
-      waiting_[i] = waiting_[i] | (taken & ~exits);
-    });
+      if (traces_moves()) store_moves(i, own);
+    }
+    waiting_[i] = waiting_[i] | (taken & ~exits);
+  }
+
+  VACATE_RULE void keep_people(int i) {
+    board_.store(batch_.next_state, i, waiting_[i]);
+    if (call_.people != nullptr) board_.store(call_.people, i, waiting_[i]);
   }
 
   VACATE_RULE void burn() {
@@ -156,6 +160,7 @@ class Step {
       Word died = waiting_[i] & flames[i] & board_.own(i);
       waiting_[i] = waiting_[i] & ~died;
       outcome_.casualties = outcome_.casualties + popcount(died);
+      keep_people(i);
       board_.store(batch_.next_state + size, i, flames[i]);
       board_.store(batch_.next_state + 2 * size, i, smoke[i] | flames[i]);
       if (call_.traces) board_.store(batch_.trace + kDied * size, i, died);
@@ -180,11 +185,13 @@ class Step {
   static VACATE_RULE Word code_bit(const Count& direction, int b) {
     return when(((direction + 1U) & (1U << b)) != Count{}, ~Word{});
   }
-  template <class Heading>
-  VACATE_RULE void note_leavers(const Heading& heading) {
-    board_.shift_back(
-        heading, [&](int i) { return open_[i] & ~spare_[i] & board_.plan(kExits, i); },
-        [&](int i, const Word& movers) { leavers_[i] = leavers_[i] | movers; });
+  /// From a cell beside an exit, every move downhill is into one.
+  VACATE_RULE Word wishing_to_leave(int i) {
+    Word downhill{};
+    for (u32 direction = 0; direction < batch_.neighbours; ++direction) {
+      downhill = downhill | (wishing(direction, i) & board_.plan(kDownhill + direction, i));
+    }
+    return downhill & board_.plan(batch_.plans.feeders, i);
   }
 
   VACATE_RULE void trace(int i, const Word& acted, const Word& granted, const Word& special) {
@@ -209,14 +216,14 @@ class Step {
   const StepCall& call_;
   const Progress<Count>& progress_;
   Outcome<typename Board::Int> outcome_;
+  Heading facing_{};  ///< each bit of `open_` lies on the cell that faces it this way
   Plane waiting_ = board_.plane(0);  ///< people who have not moved yet
   Plane open_ = board_.plane(1);     ///< selected cells that can still take someone
   Plane offered_ = board_.plane(2);  ///< `open_` before the first move
   Plane spare_ = board_.plane(3);    ///< `open_` after this turn
-  Plane leavers_ = board_.plane(4);  ///< where those stood who stepped on an exit
   /// With `directions` each person's wish; else the way that each has moved.
-  std::array<Plane, kCodePlanes> code_{board_.plane(5), board_.plane(6), board_.plane(7),
-                                       board_.plane(8)};
+  std::array<Plane, kCodePlanes> code_{board_.plane(4), board_.plane(5), board_.plane(6),
+                                       board_.plane(7)};
 };
 
 template <bool kPlain, class Board>

@@ -22,7 +22,6 @@ struct Tiling {
   u32 stride = 0;  ///< words from one row to the next in the room
   u32 across = 1;  ///< tiles side by side
   u32 count = 1;   ///< tiles in a room
-  u32 guard = 0;   ///< words beyond a tile's ends that a shift reads
   std::array<std::int32_t, 8> offsets{};
 };
 
@@ -50,7 +49,6 @@ inline Tiling with_offsets(Tiling tiling, int row_bits) {
   for (std::size_t d = 0; d < kDirections.size(); ++d) {
     tiling.offsets[d] = kDirections[d].row * row_bits + kDirections[d].col;
   }
-  tiling.guard = static_cast<u32>(row_bits + 1) / 64 + 2;
   return tiling;
 }
 
