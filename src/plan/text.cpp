@@ -100,9 +100,19 @@ bool is_enclosed(const Draft& draft) {
   return std::ranges::any_of(draft.cells, is_floor);
 }
 
+[[noreturn]] void refuse_empty(std::string_view lane, std::int64_t number) {
+  throw InputError(
+      fmt::format("{} {} has only empty cells, which could be floor or just spacing. Delete it, or "
+                  "keep it with "
+                  "--legend empty=floor",
+                  lane, number));
+}
+
 /// An empty cell is floor, but a wholly empty row or column may be only the sheet around the plan.
-/// It is that if the rest is a closed building, and floor if the rest is open and has empty floor.
-Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line> lines) {
+/// It is that if the rest is a closed building, and floor if the rest is open and has empty floor,
+/// unless it is next to a title or a note: `lines` are those of `written` that are neither.
+Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line> lines,
+                      std::span<const Line> written) {
   const std::int64_t empty = std::reduce(reader.empty_in_row.begin(), reader.empty_in_row.end());
   if (empty == 0) return draft;
   const std::vector<int> rows = filled_lanes(reader.empty_in_row, draft.rows, draft.cols);
@@ -116,17 +126,20 @@ Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line
   }
   const bool enclosed = is_enclosed(rest);
   const bool floor_is_written = empty == margin && std::ranges::count(rest.cells, Cell::floor) > 0;
-  if (enclosed == floor_is_written) return enclosed ? std::move(rest) : std::move(draft);
+  if (enclosed && floor_is_written) return rest;
+  if (!enclosed && !floor_is_written) {
+    if (rows.front() > 0 && &lines.front() != &written.front())
+      refuse_empty("line", lines.front().number);
+    if (rows.back() + 1 < draft.rows && &lines.back() != &written.back())
+      refuse_empty("line", lines.back().number);
+    return draft;
+  }
 
   const int row = first_gap(rows, enclosed ? rows.front() : 0);
   const int col = first_gap(cols, enclosed ? cols.front() : 0);
   if (enclosed && row > rows.back() && col > cols.back()) return rest;
-  const bool row_is_at_fault = row < (enclosed ? rows.back() : draft.rows);
-  throw InputError(fmt::format(
-      "{} has only empty cells, which could be floor or just spacing. Delete it, or keep it with "
-      "--legend empty=floor",
-      row_is_at_fault ? fmt::format("line {}", lines[row].number)
-                      : fmt::format("column {}", col + 1)));
+  if (row < (enclosed ? rows.back() : draft.rows)) refuse_empty("line", lines[row].number);
+  refuse_empty("column", col + 1);
 }
 
 }  // namespace
@@ -142,7 +155,7 @@ Draft read_text(std::span<const Line> lines, const ReadOptions& options) {
   RowReader reader(legend, separator);
   const std::span<const Line> rows = without_prose(written, reader, legend);
   for (const Line& line : rows) reader.read(line);
-  return without_margins(reader.take(), reader, rows);
+  return without_margins(reader.take(), reader, rows, written);
 }
 
 }  // namespace vacate::plan

@@ -48,6 +48,8 @@ TEST(Text, AnEmptyCellIsFloorEvenOnTheEdge) {
 
 TEST(Text, DoesNotGuessWhetherAnEmptyLaneIsFloor) {
   EXPECT_TRUE(refuses_file("E,.,\n.,.,\n", {"column 3", "only empty cells", "empty=floor"}));
+  EXPECT_TRUE(refuses_file("Ground floor,,\n,,\nE,,\n,,P\n", {"line 2", "only empty cells"}));
+  EXPECT_TRUE(refuses_file("E,,\n,,P\n,,\nDrawn in May,,\n", {"line 3", "only empty cells"}));
   constexpr std::string_view kSplit = "#,#,#\nE,,#\n,,\n#,,#\n#,#,#\n";
   EXPECT_TRUE(refuses_file(kSplit, {"line 3", "only empty cells"}));
   EXPECT_EQ(decoded(kSplit, {{"empty=floor"}}), "###\nE.#\n...\n#.#\n###\n");
