@@ -13,6 +13,13 @@ __global__ void __launch_bounds__(kWarp)
   Routes routes(call, blockIdx.x,
                 scratch != nullptr ? scratch + blockIdx.x * room_bytes : shared_memory());
   const auto lane = static_cast<int>(threadIdx.x);
+  const int cells = call.rows * call.cols;
+  bool unchanged = call.earlier != nullptr;
+  for (int i = lane; unchanged && i < cells; i += kWarp) unchanged = routes.unchanged(i);
+  if (!__any_sync(kAllLanes, !unchanged)) {
+    for (int i = lane; i < cells; i += kWarp) routes.copy(i);
+    return;
+  }
   const int width = call.cols + 2;
   for (int i = lane; i < (call.rows + 2) * width; i += kWarp) {
     routes.read(i / width - 1, i % width - 1);
@@ -20,9 +27,7 @@ __global__ void __launch_bounds__(kWarp)
   __syncwarp();
   if (lane == 0) routes.search();
   __syncwarp();
-  for (int i = lane; i < call.rows * call.cols; i += kWarp) {
-    routes.write(i / call.cols, i % call.cols);
-  }
+  for (int i = lane; i < cells; i += kWarp) routes.write(i / call.cols, i % call.cols);
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ class Mdqn final : public WithoutReplay {
 
   TensorAction act(const Learner& learner) override {
     observe(learner.rooms, last_.before);
-    inputs_ = credit_.inputs(last_.before);
+    inputs_ = credit_.inputs(last_.before, earlier_);
     q_ = learner.online(inputs_);
     return scores(learner.rooms, credit_.scores(q_.detach(), inputs_), learner.options.epsilon,
                   learner.cell_epsilon);
@@ -87,13 +87,18 @@ class Mdqn final : public WithoutReplay {
   at::Tensor loss(const Learner& learner) override {
     Transition seen = last_;
     seen.before = std::exchange(inputs_, {});
-    seen.after = credit_.inputs(last_.after);
+    seen.after = credit_.inputs(last_.after, {});
+    // In place, since a graph's next replay looks where this one did.
+    if (!seen.after.is_same(last_.after)) {
+      earlier_ = earlier_.defined() ? earlier_.copy_(seen.after) : seen.after.clone();
+    }
     return credit_.loss(std::exchange(q_, {}), seen, learner.bootstrap);
   }
 
  private:
   Credit credit_;
-  at::Tensor inputs_;  ///< the network's for `last_.before`, from `act` until `loss`
+  at::Tensor inputs_;   ///< the network's for `last_.before`, from `act` until `loss`
+  at::Tensor earlier_;  ///< those for the latest S', which is the next S unless a room restarts
 };
 
 /// Each person is a learner whose actions are the directions, and all share one network. For a

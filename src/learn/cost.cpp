@@ -60,7 +60,7 @@ UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, d
       empty_observation(rooms, sized.precision == "bf16" ? at::kBFloat16 : at::kFloat,
                         at::MemoryFormat::ChannelsLast);
   observe(rooms, observation);
-  const at::Tensor inputs = credit.inputs(observation);
+  const at::Tensor inputs = credit.inputs(observation, {});
   const at::Tensor slope = at::ones_like(network(inputs, credit.outputs));
 
   learn::Repeater learning(device, sized.graph,

@@ -187,7 +187,9 @@ Credit person_credit(const Rooms& rooms, const TrainOptions& options) {
     };
     return credit;
   }
-  credit.inputs = [neighbours](const at::Tensor& seen) { return route_planes(seen, neighbours); };
+  credit.inputs = [neighbours](const at::Tensor& observation, const at::Tensor& earlier) {
+    return route_planes(observation, neighbours, earlier);
+  };
   credit.scores = [progress = options.progress](const at::Tensor& output,
                                                 const at::Tensor& inputs) {
     return output.select(1, person_output::gain)
@@ -201,11 +203,17 @@ Credit person_credit(const Rooms& rooms, const TrainOptions& options) {
 
 }  // namespace
 
-at::Tensor route_planes(const at::Tensor& observation, int neighbours) {
+at::Tensor route_planes(const at::Tensor& observation, int neighbours, const at::Tensor& earlier) {
   const Format format = format_of(observation);
   const at::Tensor cells = observation.contiguous(at::MemoryFormat::ChannelsLast);
   at::Tensor planes = at::empty({cells.size(0), route_plane::count, cells.size(2), cells.size(3)},
                                 cells.options(), at::MemoryFormat::ChannelsLast);
+  if (earlier.defined() &&
+      (earlier.sizes() != planes.sizes() || earlier.dtype() != planes.dtype() ||
+       earlier.device() != planes.device() ||
+       !earlier.is_contiguous(at::MemoryFormat::ChannelsLast))) {
+    throw InputError("the earlier route planes must be those of the same rooms, in the same type");
+  }
   const RouteCall call{.rooms = cells.size(0),
                        .rows = static_cast<int>(cells.size(2)),
                        .cols = static_cast<int>(cells.size(3)),
@@ -214,6 +222,7 @@ at::Tensor route_planes(const at::Tensor& observation, int neighbours) {
                        .format = format,
                        .observation = cells.const_data_ptr(),
                        .out = planes.data_ptr(),
+                       .earlier = earlier.defined() ? earlier.const_data_ptr() : nullptr,
                        .device = home_of(cells),
                        .threads = at::get_num_threads()};
   const std::size_t bytes = route_scratch_bytes(call);

@@ -199,7 +199,7 @@ Policy greedy_policy(Network network, Credit credit) {
     for (std::int64_t first = 0; first < occupied.size(0); first += piece) {
       const at::Tensor some = occupied.slice(0, first, first + piece);
       const at::Tensor inputs = credit.inputs(
-          observation.permute({0, 2, 3, 1}).index_select(0, some).permute({0, 3, 1, 2}));
+          observation.permute({0, 2, 3, 1}).index_select(0, some).permute({0, 3, 1, 2}), {});
       const at::Tensor values = credit.scores(network(inputs, credit.outputs), inputs);
       if (credit.fallback)
         counts->overruled += credit.fallback(values, inputs).sum().item<std::int64_t>();

@@ -28,7 +28,7 @@ void check(const RouteCall& call, std::span<std::byte> scratch) {
   const auto aligned = [](const void* memory) {
     return reinterpret_cast<std::uintptr_t>(memory) % 16 == 0;
   };
-  if (!aligned(call.out) || !aligned(scratch.data())) {
+  if (!aligned(call.out) || !aligned(call.earlier) || !aligned(scratch.data())) {
     throw InputError("route planes and their scratch must start at a multiple of 16 bytes");
   }
   if (scratch.size() < route_scratch_bytes(call)) {
@@ -40,6 +40,13 @@ void check(const RouteCall& call, std::span<std::byte> scratch) {
 template <class Routes>
 void draw_room(const RouteCall& call, std::int64_t room, std::byte* memory) {
   Routes routes(call, room, memory);
+  const int cells = call.rows * call.cols;
+  bool unchanged = call.earlier != nullptr;
+  for (int cell = 0; unchanged && cell < cells; ++cell) unchanged = routes.unchanged(cell);
+  if (unchanged) {
+    for (int cell = 0; cell < cells; ++cell) routes.copy(cell);
+    return;
+  }
   for (int row = -1; row <= call.rows; ++row) {
     for (int col = -1; col <= call.cols; ++col) routes.read(row, col);
   }

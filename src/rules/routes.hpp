@@ -60,6 +60,21 @@ class Routes {
         places_(reinterpret_cast<RoutePlace*>(memory)),
         gates_(reinterpret_cast<RouteGate*>(places_ + size_)) {}
 
+  /// Whether a cell is as it was in `call.earlier`.
+  [[nodiscard]] VACATE_RULE bool unchanged(int cell) const {
+    const Element* seen =
+        static_cast<const Element*>(call_.observation) + (first_cell_ + cell) * call_.planes;
+    const Planes& was = static_cast<const Planes*>(call_.earlier)[first_cell_ + cell];
+    return seen[route_plane::people] == was.people && seen[route_plane::walls] == was.walls &&
+           seen[route_plane::exits] == was.exits &&
+           (call_.planes > route_plane::fire ? seen[route_plane::fire] : 0) == was.fire;
+  }
+  /// For a room whose every cell is unchanged, in place of all that follows.
+  VACATE_RULE void copy(int cell) const {
+    static_cast<Planes*>(call_.out)[first_cell_ + cell] =
+        static_cast<const Planes*>(call_.earlier)[first_cell_ + cell];
+  }
+
   /// Rows and columns go from -1 to the plan's own number, for the ring.
   VACATE_RULE void read(int row, int col) {
     Cell kind = Cell::wall;
@@ -99,9 +114,6 @@ class Routes {
     const bool routed = here.gate >= 0;
     const auto moves = static_cast<float>(here.moves);
     const float wait = here.leaves - moves;
-    struct alignas(16) Planes {
-      Element walls, exits, people, fire, progress, tier, queue, nearness;
-    };
     static_cast<Planes*>(call_.out)[index(row, col)] = {element(here.kind == Cell::wall ? 1 : 0),
                                                         element(here.kind == Cell::exit ? 1 : 0),
                                                         element(here.kind == Cell::person ? 1 : 0),
@@ -120,6 +132,9 @@ class Routes {
   static constexpr float kSingleFile = 2;  ///< steps between people who pass through one floor cell
   static constexpr int kEnd = 0;           ///< a corner of the ring, which no list holds
 
+  struct alignas(16) Planes {
+    Element walls, exits, people, fire, progress, tier, queue, nearness;
+  };
   struct Entrants {
     float progress = 0;
     float tier = 0;

@@ -190,8 +190,8 @@ at::Tensor pull(const RoomsConfig& config, TrainOptions options, const at::Tenso
           }};
   const at::Tensor output =
       at::full({rooms.size(), credit.outputs, rooms.cells()}, level).requires_grad_();
-  const Transition transition{credit.inputs(before),
-                              credit.inputs(out.final_observation),
+  const Transition transition{credit.inputs(before, {}),
+                              credit.inputs(out.final_observation, {}),
                               out.reward,
                               out.terminated,
                               out.truncated,
@@ -280,7 +280,7 @@ TEST(PersonCredit, ScoresAreGainsOnJustTheCellsThatSomeoneCanEnter) {
     EXPECT_EQ(values(make_credit(rooms, kPlain).scores(output, before)),
               values(gain * out.moves.any(1)));
     const Credit routed = make_credit(rooms, kRouted);
-    const at::Tensor inputs = routed.inputs(before);
+    const at::Tensor inputs = routed.inputs(before, {});
     EXPECT_EQ(
         values(routed.scores(output, inputs)),
         values((gain + inputs.select(1, route_plane::progress).flatten(1)) * out.moves.any(1)));
@@ -315,6 +315,8 @@ TEST(RoutePlanes, AnyLayoutGivesThePlanesAndOtherTensorsAreRefused) {
   }
   EXPECT_THAT([&] { route_planes(empty_observation(rooms, at::kByte), 4); },
               refused_with("float32 or bfloat16"));
+  EXPECT_THAT([] { route_planes(at::zeros({1, 3, 2, 2}), 4, at::zeros({1, 8, 2, 1})); },
+              refused_with("the same rooms"));
   EXPECT_THAT([] { route_planes(at::zeros({1, 4, 2, 2}), 4); }, refused_with("3 or 5 planes"));
 }
 

@@ -172,8 +172,8 @@ class WithRoutes : public OnBackEnd {
  protected:
   /// The library's planes for rooms in these states. `Element` is float or a bfloat16's bits.
   template <class Element = float>
-  std::vector<Element> planes_of(const std::vector<Plan>& rooms, int neighbours = 4,
-                                 int planes = 5) const {
+  std::vector<Element> planes_of(const std::vector<Plan>& rooms, int neighbours = 4, int planes = 5,
+                                 const std::vector<Element>& earlier = {}) const {
     constexpr bool kFloat = std::is_same_v<Element, float>;
     std::vector<Element> seen;
     for (const Plan& room : rooms) {
@@ -186,6 +186,7 @@ class WithRoutes : public OnBackEnd {
     }
     const Buffer<Element> observation(device(), seen);
     const Buffer<Element> out(device(), seen.size() / planes * route_plane::count);
+    const Buffer<Element> known(device(), earlier);
     const RouteCall call{.rooms = std::ssize(rooms),
                          .rows = rooms[0].rows(),
                          .cols = rooms[0].cols(),
@@ -194,6 +195,7 @@ class WithRoutes : public OnBackEnd {
                          .format = kFloat ? Format::float32 : Format::bfloat16,
                          .observation = observation.data(),
                          .out = out.data(),
+                         .earlier = earlier.empty() ? nullptr : known.data(),
                          .device = device(),
                          .threads = 2};
     draw_routes(call, Buffer<std::byte>(device(), route_scratch_bytes(call)).span());
@@ -257,6 +259,29 @@ TEST_P(WithRoutes, RandomRoomsMatchThePlainSearch) {
       }
     }
   }
+}
+
+TEST_P(WithRoutes, JustTheUnchangedRoomsAreCopied) {
+  Dice dice(2);
+  const Plan first = scattered({7, 9}, true, dice);
+  std::vector<Plan> rooms;
+  for (const Cell kind : {Cell::floor, Cell::wall, Cell::exit, Cell::person, Cell::fire}) {
+    for (const int place : {0, 31, 62}) {
+      std::vector cells(first.cells().begin(), first.cells().end());
+      cells[place] = kind;
+      rooms.emplace_back(7, 9, std::move(cells));
+    }
+  }
+  // A value that no search gives shows which rooms were copied.
+  Values earlier = planes_of(std::vector(rooms.size(), first));
+  Values expected = planes_of(rooms);
+  for (std::size_t room = 0; room < rooms.size(); ++room) {
+    const std::size_t mark = room * 63 * route_plane::count + route_plane::queue;
+    earlier[mark] = 7;
+    if (std::ranges::equal(rooms[room].cells(), first.cells())) expected[mark] = 7;
+  }
+  EXPECT_EQ(std::ranges::count(expected, 7), 3);
+  EXPECT_EQ(planes_of(rooms, 4, 5, earlier), expected);
 }
 
 TEST_P(WithRoutes, ABadCallIsRefused) {

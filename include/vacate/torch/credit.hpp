@@ -38,10 +38,10 @@ struct Bootstrap {
 struct Credit {
   std::int64_t planes = 3;   ///< P, of the network's inputs
   std::int64_t outputs = 1;  ///< per cell
-  /// From an observation to those inputs: itself, or its `route_planes`.
-  std::function<at::Tensor(const at::Tensor& observation)> inputs = [](const at::Tensor& same) {
-    return same;
-  };
+  /// From an observation to those inputs: itself, or its `route_planes`. `earlier` may hold the
+  /// inputs of the same rooms, most of them unchanged since; it is there only to save work.
+  std::function<at::Tensor(const at::Tensor& observation, const at::Tensor& earlier)> inputs =
+      [](const at::Tensor& observation, const at::Tensor& /*earlier*/) { return observation; };
   /// Contiguous float32 [N, C], from the network's output and the inputs that it was given.
   std::function<at::Tensor(const at::Tensor& output, const at::Tensor& inputs)> scores;
   /// One number. `output` is the online network's on `before`, and carries the gradient.
@@ -52,7 +52,8 @@ struct Credit {
 };
 
 /// The planes of ../routes.hpp, channels-last [N, 8, H, W], for a float32 or bfloat16 observation.
-at::Tensor route_planes(const at::Tensor& observation, int neighbours);
+at::Tensor route_planes(const at::Tensor& observation, int neighbours,
+                        const at::Tensor& earlier = {});
 
 /// The credit that `options.credit` names; docs/training.md has both formulas. It serves any batch
 /// with the plan size, neighbours and device of `rooms`.
