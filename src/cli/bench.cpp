@@ -16,6 +16,8 @@ namespace {
 const Choices kPaths{"packed", "scores", "mask", "cell", "directions", "policy", "training"};
 const Choices kFormats{"packed", "uint8", "bfloat16", "float32"};
 
+const Choices kOfTheNetwork{"credit", "routes", "network", "width", "depth"};
+
 template <class Enum>
 Enum chosen(Choices choices, std::string_view name) {
   return static_cast<Enum>(std::ranges::find(choices, name) - choices.begin());
@@ -29,7 +31,7 @@ struct Bench {
   std::string path = "packed";
   std::optional<std::string> observation;
   std::string layout = "nchw";
-  std::string network = "conv";
+  TrainOptions training;
   std::optional<std::int64_t> rooms;
   double seconds = 1;
   bool copy = true;
@@ -41,8 +43,9 @@ struct Bench {
           "observation and cell rewards out; mask, cell, directions: that action in; policy: that "
           "of --policy; training: an update, beside its network's passes alone",
           kPaths);
-    field("network", self.network, "The network that training times",
-          Choices{"conv", "mlp", "paper"});
+    TrainOptions::fields(self.training, [&](std::string_view name, auto&&... rest) {
+      if (std::ranges::count(kOfTheNetwork, name) > 0) field(name, rest...);
+    });
     field("observation", self.observation, "The type of the observation that each step writes",
           kFormats);
     field("layout", self.layout, "Whether it has its planes first or last",
@@ -57,8 +60,9 @@ struct Bench {
   [[nodiscard]] Result time_training() const {
     const LibTorch torch = libtorch();
     const RoomsConfig config = announced_config(trial.room);
-    const UpdateCost cost =
-        torch.update_cost(config, {.network = network, .rooms = rooms}, seconds);
+    TrainOptions options = training;
+    options.rooms = rooms;
+    const UpdateCost cost = torch.update_cost(config, options, seconds);
     const double rate = static_cast<double>(cost.rooms) / cost.update;
     const double ratio = cost.update / (cost.forward_backward + cost.bootstrap);
     return {config,
@@ -70,10 +74,10 @@ struct Bench {
                 .set("bootstrap_seconds", cost.bootstrap)
                 .set("update_over_passes", ratio),
             fmt::format(
-                "training {} on {} rooms on {}\n"
+                "training on {} rooms on {}\n"
                 "  {:.4g} transitions/s; an update takes {:.3f} ms, {:.2f} times its passes\n"
                 "  alone, forward and backward take {:.3f} ms and the target network {:.3f} ms\n",
-                network, cost.rooms, config.device.hardware(), rate, 1e3 * cost.update, ratio,
+                cost.rooms, config.device.hardware(), rate, 1e3 * cost.update, ratio,
                 1e3 * cost.forward_backward, 1e3 * cost.bootstrap)};
   }
 
