@@ -33,7 +33,7 @@ def agent_row(agent: str, machine: Machine) -> Row:
         settings = Path(folder, "run", "settings.json")
         batch = json.loads(settings.read_text())["settings"]["batch"] or 1
         cost = passes(machine, config=settings, credit="shared", rooms=batch * run["rooms"])
-    # Both bootstrap with two passes, as shared credit does. DQN acts with one more, on fewer states.
+    # Both bootstrap with two passes, as shared credit does. DQN acts with one more.
     acting = 1 / (2 * batch) if agent == "dqn" else 0
     seconds = cost["forward_backward_seconds"] + (1 + acting) * cost["bootstrap_seconds"]
     size = size_of(vacate.Rooms(run["rooms"]))

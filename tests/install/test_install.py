@@ -98,7 +98,7 @@ def test_pip_installs_it_in_a_new_environment(run, tmp_path, source):
     run(sys.executable, "-m", "venv", "new")
     tools = tmp_path / "new" / "bin"
     if source == "wheel":
-        run(tools / "pip", "wheel", "--no-deps", ROOT)
+        run(TOOLS / "pip", "wheel", "--no-deps", "--no-build-isolation", ROOT)
         run(tools / "pip", "install", *tmp_path.glob("vacate-*.whl"))
     else:
         hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"
