@@ -114,13 +114,20 @@ Habits make_habits(const HabitOptions& options) {
 
 RoomsConfig bdi_config(RoomsConfig config, const BdiModel& model) {
   const BdiOptions& options = model.options;
+  const auto step_limit = [&](const RoomsConfig& of) {
+    return patient_step_limit(of, options.friction, options.least_speed, 0);
+  };
+  const RoomsConfig calm = config;
   for (Plan& plan : config.plans) {
     const bool burns =
         config.fire.ignitions > 0 || std::ranges::count(plan.cells(), Cell::fire) > 0;
     if (options.bomb ? *options.bomb != "none" : !burns) plan = bombed(plan, options);
   }
-  if (!config.max_steps) {
-    config.max_steps = patient_step_limit(config, options.friction, options.least_speed, 0);
+  try {
+    config.max_steps = config.max_steps.value_or(step_limit(config));
+  } catch (const InputError& refusal) {
+    step_limit(calm);  // throws if the bomb is not to blame
+    throw InputError(fmt::format("after the bomb, {}, or lower --blast", refusal.what()));
   }
   return config;
 }

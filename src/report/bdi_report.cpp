@@ -172,8 +172,9 @@ std::string matrix_plot(const StudySetting& setting) {
   for (const QMatrix* q : {&setting.q_matrix, &setting.first_q_matrix}) {
     Panel panel{q == &setting.q_matrix ? "Mean of the learners" : "The first learner", {}, false};
     for (int state = 0; state < kStates; ++state) {
-      panel.series.push_back(
-          {fmt::format("state {}", state + 1), {(*q)[state].begin(), (*q)[state].end()}});
+      std::string name = fmt::format("state {}", state + 1);
+      if (q == &setting.q_matrix) name += fmt::format(" ({} lessons)", setting.lessons[state]);
+      panel.series.push_back({name, {(*q)[state].begin(), (*q)[state].end()}});
     }
     chart.panels.push_back(std::move(panel));
   }

@@ -1,4 +1,4 @@
-"""The rooms of the RiMEA guideline's tests, in cells of 0.4 m, and a way to follow people in them."""
+"""The rooms of the RiMEA tests, in cells of 0.4 m, and a way to follow people in them."""
 
 from pathlib import Path
 

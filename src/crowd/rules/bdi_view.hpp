@@ -105,6 +105,7 @@ VACATE_RULE u8 state_of(float confidence) {
 
 /// Equation 2, for a deviation from 0 to 64.
 VACATE_RULE float moved_confidence(float confidence, float deviation, float alpha) {
+  // NOLINTNEXTLINE(*-incorrect-roundings): it is never negative.
   const auto exponent = static_cast<i32>(deviation * static_cast<float>(kExponentOfE) + 0.5F);
   return alpha * power_of_two<OneLane>(-exponent) + (1 - alpha) * confidence;
 }

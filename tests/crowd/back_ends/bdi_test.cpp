@@ -186,6 +186,8 @@ TEST(BdiScenario, TheBombBurnsAroundTheMiddleAndNotThroughWalls) {
 
 TEST(BdiScenario, BadInputIsRefusedByName) {
   const RoomsConfig config{.plans = {corridor(3, "P", 3)}};
+  EXPECT_TRUE(
+      refused([] { bdi_config({.plans = {paper_plan()}, .people = 18}, BdiModel()); }, "--blast"));
   EXPECT_TRUE(refused([] { BdiModel({.alpha = 2}); }, "--alpha"));
   EXPECT_TRUE(refused([] { BdiModel({.most_speed = 0.5}); }, "--most-speed"));
   EXPECT_TRUE(refused([&] { bdi_config(config, BdiModel({.bomb = "0,0"})); }, "not on the floor"));
