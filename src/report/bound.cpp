@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "report/slots.hpp"
@@ -65,8 +65,7 @@ void for_each_person(std::span<const std::uint64_t> people, const auto& visit) {
 }
 
 /// Those at distance d or more need slots from step d on, which the doors offer side by side.
-std::int64_t count_slots(const std::vector<std::int32_t>& people_at, std::int64_t doors,
-                         int spacing) {
+std::int64_t count_slots(std::span<const std::int32_t> people_at, std::int64_t doors, int spacing) {
   std::int64_t steps = 0;
   std::int64_t farther = 0;
   for (std::int64_t d = std::ssize(people_at) - 1; d > 0; --d) {
@@ -95,7 +94,10 @@ std::int64_t LowerBound::doors(const Plan& plan, int neighbours) {
 
 std::int64_t LowerBound::steps(std::span<const std::uint64_t> people) const {
   const std::span<const std::int32_t> distances = plan_.distances(neighbours_);
-  std::vector<std::int32_t> people_at;
+  // In a small room the heap would cost more than the matching.
+  std::array<std::byte, 8192> space;  // NOLINT(*-member-init)
+  std::pmr::monotonic_buffer_resource memory(space.data(), space.size());
+  std::pmr::vector<std::int32_t> people_at(&memory);
   for_each_person(people, [&](std::size_t cell) {
     if (cell >= distances.size() || distances[cell] <= 0) {
       throw InputError("a person has no way out; put people on floor that reaches an exit");
@@ -107,14 +109,15 @@ std::int64_t LowerBound::steps(std::span<const std::uint64_t> people) const {
                                 count_slots(people_at, exits_.count, exits_.spacing));
   if (feeders_.earliest.empty()) return bound;
 
-  std::vector<std::size_t> cells;
-  for_each_person(people, [&](std::size_t cell) { cells.push_back(cell); });
-  std::ranges::sort(cells, std::greater{}, [&](std::size_t cell) { return distances[cell]; });
-  std::vector<const std::int32_t*> rows(cells.size());
+  // A counting sort, the farthest first.
+  std::inclusive_scan(people_at.rbegin(), people_at.rend(), people_at.rbegin());
+  std::pmr::vector<std::size_t> cells(people_at.empty() ? 0 : people_at.front(), &memory);
+  for_each_person(people, [&](std::size_t cell) { cells[--people_at[distances[cell]]] = cell; });
+  std::pmr::vector<const std::int32_t*> rows(cells.size(), &memory);
   for (const Doors* doors : {&feeders_, &exits_}) {
     std::ranges::transform(cells, rows.begin(),
                            [&](std::size_t cell) { return &doors->earliest[cell * doors->count]; });
-    bound = least_deadline(rows, doors->count, doors->spacing, bound);
+    bound = least_deadline(rows, doors->count, doors->spacing, bound, &memory);
   }
   return bound;
 }
