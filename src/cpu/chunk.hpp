@@ -44,13 +44,17 @@ class Chunk : public rules::Stages {
     if (selection.from == Selection::From::scores || selection.from == Selection::From::random) {
       select_highest(selection);
     } else {
-      pack_action(batch(), selection, region());
+      on_copies(batch(), region(),
+                [&](const Batch& copy, const Region& part)
+                    __attribute__((always_inline)) { pack_action(copy, selection, part); });
     }
     barrier();
   }
 
   void expand(const rules::Expansion& expansion) final {
-    VACATE_LEVEL::expand(batch(), expansion, region());
+    on_copies(batch(), region(),
+              [&](const Batch& copy, const Region& part)
+                  __attribute__((always_inline)) { VACATE_LEVEL::expand(copy, expansion, part); });
     barrier();
   }
 

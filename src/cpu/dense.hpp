@@ -14,6 +14,16 @@ struct Region {
   u32 to;
 };
 
+/// Calls work(batch, region) on copies, which the compiler knows that no store can change. Rooms of
+/// one word get code of their own, without the loops over words.
+template <class Work>
+VACATE_RULE void on_copies(const rules::Batch& shared_batch, Region region, Work work) {
+  rules::Batch batch = shared_batch;
+  if (batch.words > 1) return work(batch, region);
+  batch.words = 1;
+  work(batch, Region{region.first, region.last, 0, 1});
+}
+
 /// Calls use(pointer) on the 64 elements from `first`. Those of the next room do no harm, but past
 /// the array's end they must not be read.
 template <class T, class Use>
@@ -64,8 +74,8 @@ class ScoreKeys {
 };
 
 /// Packs a `mask`, `cell` or `directions` action, whose values the batch has checked.
-inline void pack_action(const rules::Batch& batch, const rules::Selection& selection,
-                        const Region& region) {
+VACATE_RULE void pack_action(const rules::Batch& batch, const rules::Selection selection,
+                             const Region& region) {
   using From = rules::Selection::From;
   auto each_word = [&](auto pack) {
     for (i64 room = region.first; room < region.last; ++room) {
@@ -171,11 +181,8 @@ VACATE_RULE void write_channels_last(const rules::Batch& batch, const View& view
   flush();
 }
 
-inline void expand(const rules::Batch& shared_batch, const rules::Expansion& expansion,
-                   const Region& shared_region) {
-  // Copies, which the compiler knows that stores to the output cannot change.
-  const rules::Batch batch = shared_batch;
-  const Region region = shared_region;
+VACATE_RULE void expand(const rules::Batch& batch, const rules::Expansion& expansion,
+                        const Region& region) {
   const u32 channels = expansion.planes;
   if (expansion.format == Format::packed) {
     auto* out = static_cast<u64*>(expansion.out);
