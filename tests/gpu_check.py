@@ -42,7 +42,7 @@ def checks(runs: Path) -> Iterator[Check]:
     yield Check("parity", "rooms against the oracle", ["rooms_test", "--gtest_filter=*/cuda"])
     for tool in ("memcheck", "racecheck", "synccheck"):
         sanitizer = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
-        tests = ["rooms_test", "--gtest_filter=Parity*/cuda"]
+        tests = ["rooms_test", "--gtest_filter=Parity*/cuda:With*/cuda"]
         yield Check("sanitizer", tool, sanitizer + tests, light=True)
     yield Check("graph", "rooms replayed against the CPU", ["graph_test"])
     yield Check("graph", "tensors and trainer", ["learn_tests", "--gtest_filter=*Gpu*"])
@@ -61,10 +61,13 @@ def checks(runs: Path) -> Iterator[Check]:
             yield Check("steps", words, vacate(words + " --seconds 0.3"), rates)
 
     results = ["transitions_per_s", "steps", "cleared"]
-    for number, words in enumerate(["train", "train --network paper --minutes 0.25"]):
+    trainings = ["train", "train --network paper --minutes 0.25", "train --network mlp"]
+    for number, words in enumerate(trainings):
         yield Check("training", words, vacate(f"{words} --out {runs}/{number}"), results)
     on_cpu = ["vacate", "eval", "--policy", f"{runs}/0", "--device", "cpu", "--json"]
     yield Check("training", "that policy on the CPU", on_cpu, results[1:])
+    for words in ("bench --path training", "bench --path training --network mlp"):
+        yield Check("training", words, vacate(words), ["update_seconds", "update_over_passes"])
 
     for number, agent in enumerate(["iql", "dqn", "dqn --preset paper"]):
         words = f"train --agent {agent} --minutes 0.05 --episodes 100"

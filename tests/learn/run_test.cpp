@@ -6,6 +6,7 @@
 
 #include "fixtures.hpp"
 #include "vacate/evaluate.hpp"
+#include "vacate/generate.hpp"
 #include "vacate/run_folder.hpp"
 #include "vacate/settings.hpp"
 
@@ -29,12 +30,27 @@ TEST(Training, BothCreditsLearnToClearASmallHall) {
   const RoomsConfig config = hall(3);
   const double nearest = tried(config, nearest_policy()).steps.mean;
   for (const TrainOptions& options :
-       {TrainOptions{.depth = 3, .updates = 600},
+       {TrainOptions{.depth = 3, .routes = false, .updates = 600},
         TrainOptions{.credit = "shared", .rooms = 64, .updates = 2000}}) {
     const Evaluation result = tried(config, train(config, options).policy);
     EXPECT_EQ(result.cleared.mean, 1) << options.credit;
     EXPECT_LT(result.steps.mean, 1.3 * nearest) << options.credit;
   }
+}
+
+TEST(Training, LearningImprovesOnTheRoutes) {
+  RoomsConfig config{
+      .plans = {generate_plan(PlanStyle::hall, 16, 16, 0)}, .people = 60, .threads = 1};
+  double untrained = 0;
+  double trained = 0;
+  for (config.seed = 0; config.seed < 2; ++config.seed) {
+    const auto steps = [&](const TrainOptions& options) {
+      return evaluate(config, train(config, options).policy, {.episodes = 50}).steps.mean;
+    };
+    untrained += steps({.rooms = 4, .updates = 1, .rate = 0});
+    trained += steps({.rooms = 4, .updates = 800});
+  }
+  EXPECT_LT(trained, 0.95 * untrained);
 }
 
 TEST(Training, EveryNetworkTrainsWithFireDiagonalsAndAPool) {
