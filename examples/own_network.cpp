@@ -27,7 +27,7 @@ int main() {
                                    .device = vacate::Device::parse("auto")};
   vacate::Rooms rooms(config);
 
-  const vacate::TrainOptions options{.updates = 4000};
+  const vacate::TrainOptions options{.updates = 1000};
   const vacate::Credit credit = vacate::make_credit(rooms, options);
   const auto make = [&] {
     return std::make_shared<TwoLayers>(credit.planes * rooms.cells(),

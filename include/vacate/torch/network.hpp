@@ -16,7 +16,7 @@ namespace vacate {
 class Network {
  public:
   template <class Module>
-  Network(std::shared_ptr<Module> module)
+  Network(const std::shared_ptr<Module>& module)
       : module_(module), forward_([module](const at::Tensor& x) { return module->forward(x); }) {}
   template <class Module>
   Network(const torch::nn::ModuleHolder<Module>& holder) : Network(holder.ptr()) {}
