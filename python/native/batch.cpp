@@ -41,7 +41,7 @@ Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) 
   add_maker(kSelected, per_cell, "bool");
   add_maker(kMoves, per_cell, "uint8");
   makers_[kPolicyMask] = makers_[kPeople];
-  for (std::uint8_t output = 0; output < kOutputNames.size(); ++output) {
+  for (std::size_t output = 0; output < kOutputNames.size(); ++output) {
     if (std::ranges::count(options_.outputs, kOutputNames.begin()[output]) > 0) {
       asked_.push_back(static_cast<Output>(output));
     }

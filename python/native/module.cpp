@@ -6,7 +6,7 @@
 #include "vacate/error.hpp"
 #include "vacate/provenance.hpp"
 
-NB_MODULE(_core, module) {
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   namespace nb = nanobind;
   nb::exception<vacate::InputError>(module, "InputError", PyExc_ValueError).attr("__doc__") =
       "The input is wrong. The message names the cause and the remedy; nothing was changed.";

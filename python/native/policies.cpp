@@ -46,7 +46,8 @@ std::vector<std::uint8_t> unpacked(const Rooms& rooms, const PackedMask& mask) {
 }
 
 const Bindings kPolicies([](nb::module_& module) {
-  nb::class_<PolicyMaker>(module, "Policy", "One of the library's policies, with its options.");
+  const nb::class_<PolicyMaker> policy(module, "Policy",
+                                       "One of the library's policies, with its options.");
   bind_crowds(module);
   nb::class_<Actor>(module, "Actor", "A policy that `Rooms.policy` has bound to a batch.")
       .def("__call__", &Actor::operator(), nb::sig("def __call__(self) -> typing.Any"),
