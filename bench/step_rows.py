@@ -5,8 +5,9 @@ people, fire and smoke read and written once.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from statistics import median
 from typing import Any
 
 import gymnasium
@@ -16,6 +17,8 @@ from measure import Machine, Options, Row, command
 import vacate
 from vacate._libraries import library
 
+# The two loops take turns, so that a change in the machine's load falls on both.
+TURNS = 3
 MILLION = 1 << 20
 ODD = {"room": "obstacles:37x101", "density": 0.3}
 HUGE = {"room": "obstacles:4096x4096", "density": 0.3}
@@ -110,8 +113,15 @@ def size_of(rooms: vacate.Rooms) -> str:
 def step_row(case: Case, machine: Machine) -> Row:
     options = {**machine.options, **case.room, **case.seen, "path": case.path}
     options |= {"policy": case.policy} if case.policy else {}
-    cpp, _ = command("bench", "--no-copy", rooms=case.rooms, seconds=machine.seconds, **options)
     rooms, step = python_loop(case, machine)
+    brief = replace(machine, seconds=machine.seconds / TURNS)
+    in_cpp, in_python = [], []
+    for _ in range(TURNS):
+        cpp, _seconds = command(
+            "bench", "--no-copy", rooms=case.rooms, seconds=brief.seconds, **options
+        )
+        in_cpp.append(cpp["room_steps_per_s"])
+        in_python.append(case.rooms * brief.rate(step))
     planes = 3 if "ignitions" in case.room or case.policy == "bdi" else 1
     moved = cpp["bytes_per_s"] / cpp["room_steps_per_s"] + 2 * planes * 8 * -(-rooms.cells // 64)
     # A crowd writes and reads a wish per cell, and its trace or its people's minds.
@@ -124,8 +134,8 @@ def step_row(case: Case, machine: Machine) -> Row:
         size_of(rooms),
         "room-steps",
         limit=machine.bandwidth / moved,
-        cpp=cpp["room_steps_per_s"],
-        python=case.rooms * machine.rate(step),
+        cpp=median(in_cpp),
+        python=median(in_python),
     )
 
 
