@@ -9,6 +9,8 @@
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
 #endif
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -44,6 +46,21 @@ std::string cause_of(const std::exception& error) {
   text = text.substr(0, std::min(text.find('\n'), text.find(". ")));
   if (text.starts_with('[')) text.remove_prefix(std::min(text.find("] ") + 2, text.size()));
   return std::string(text);
+}
+
+/// Gloo's socket thread spins on a lock. With every core busy, its wake-up would preempt the thread
+/// that holds the lock, at a cost of milliseconds an update. Batch threads do not preempt, and
+/// Gloo's threads inherit that policy from the one that makes them.
+c10::intrusive_ptr<c10d::Backend> connect_gloo(const c10::intrusive_ptr<c10d::Store>& store,
+                                               const Launch& launch,
+                                               std::chrono::milliseconds timeout) {
+  const auto connect = [&] {
+    const sched_param priority{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &priority);
+    return c10::make_intrusive<c10d::ProcessGroupGloo>(
+        store, launch.rank, launch.ranks, c10d::ProcessGroupGloo::Options::create_default(timeout));
+  };
+  return std::async(std::launch::async, connect).get();
 }
 
 /// Waits for the work that `start` returns.
@@ -124,9 +141,7 @@ Ranks::Ranks(const Launch& launch, double timeout)
     for (int each = 0; each < size(); ++each) everyone[each] = c10::str("started", each);
     group_->store->set(everyone[rank()], "yes");
     group_->store->wait(everyone);
-    group_->gloo = c10::make_intrusive<c10d::ProcessGroupGloo>(
-        group_->store_for("gloo"), rank(), size(),
-        c10d::ProcessGroupGloo::Options::create_default(group_->timeout));
+    group_->gloo = connect_gloo(group_->store_for("gloo"), launch, group_->timeout);
   } catch (const std::exception& error) {
     throw RankError(c10::str("rank ", rank(), " could not meet the others at ", launch.address, ':',
                              launch.port, " (", cause_of(error), "); check that all ", size(),

@@ -119,7 +119,8 @@ std::string curves(Sets sets) {
       if (sets.size() == 1) series.name.clear();
       if (series.values.empty()) continue;
       any = true;
-      worst_end = std::max(worst_end, *series.values.back());
+      const auto last_half = std::span(series.values).subspan(series.values.size() / 2);
+      worst_end = std::max(worst_end, *std::ranges::max(last_half));
     }
     // The first tries, which run to the step limit, would flatten the rest.
     if (greedy && !panel.levels.empty()) {
