@@ -42,7 +42,8 @@ class RunFolder {
   Record provenance_;
 };
 
-/// Restores the folder's latest checkpoint, if it has one. A damaged one is an InputError.
+/// Restores the folder's latest checkpoint, if it has one. A damaged one is an InputError, and so
+/// are weights without any.
 void resume_from(const std::filesystem::path& folder, Trainer& trainer);
 
 struct SavedRun {

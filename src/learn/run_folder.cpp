@@ -247,14 +247,21 @@ void RunFolder::save(const fs::path& name, std::string_view bytes) const {
 
 void resume_from(const fs::path& folder, Trainer& trainer) {
   const std::vector<fs::path> all = checkpoints_in(folder);
-  if (all.empty()) return;
+  if (all.empty()) {
+    if (std::error_code unknown; !fs::exists(folder / kWeightsFile, unknown)) return;
+    throw InputError(
+        fmt::format("{} has weights but no checkpoint, and starting again would write over them; "
+                    "restore a checkpoint, or choose another --out",
+                    folder.string()));
+  }
   try {
     trainer.restore(read_stored_tensors(all.back()));
   } catch (const InputError& error) {
+    const std::string remedy = all.size() > 1 ? "remove it, and --resume will start from " +
+                                                    all[all.size() - 2].filename().string()
+                                              : "restore it, or start anew with another --out";
     throw InputError(
-        fmt::format("cannot resume from {}: {}; remove it, and --resume will start from {}",
-                    all.back().string(), error.what(),
-                    all.size() > 1 ? all[all.size() - 2].filename().string() : "the beginning"));
+        fmt::format("cannot resume from {}: {}; {}", all.back().string(), error.what(), remedy));
   }
 }
 

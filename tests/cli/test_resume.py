@@ -111,3 +111,6 @@ def test_a_run_goes_on_only_as_it_was_but_may_go_further(tmp_path: Path, undistu
     assert "has people null, not 3" in refusal(*resume, "--people", 3)
     assert "go on with --resume" in refusal("train", *RUN, "--out", tmp_path)
     assert result(*resume, "--updates", UPDATES + 5)["updates"] == UPDATES + 5
+    for checkpoint in checkpoints(tmp_path):
+        checkpoint.unlink()
+    assert "has weights but no checkpoint" in refusal(*resume)
