@@ -63,7 +63,11 @@ void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {
 OutputFolder::OutputFolder(const std::optional<std::string>& wanted, std::string_view name)
     : path_(wanted.value_or(fmt::format("runs/{}-1", name))) {
   std::error_code error;
-  for (int n = 2; !wanted && fs::exists(path_, error); ++n) {
+  // Of several processes that start together, only one can make a folder.
+  const auto taken = [&] {
+    return fs::exists(path_, error) || (!fs::create_directories(path_, error) && !error);
+  };
+  for (int n = 2; !wanted && taken(); ++n) {
     path_ = fmt::format("runs/{}-{}", name, n);
   }
   fs::create_directories(path_, error);

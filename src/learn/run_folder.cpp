@@ -49,22 +49,11 @@ std::shared_ptr<int> opened(const fs::path& path) {
           }};
 }
 
-/// Returns whether this call made it.
-bool create_folder(const fs::path& path) {
-  std::error_code failure;
-  const bool created = fs::create_directories(path, failure);
-  if (failure) cannot_write(path, failure);
-  return created;
-}
-
 fs::path create_numbered_folder(std::string_view plan) {
   std::string name = fs::path(plan).stem().string();
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
-  for (int number = 1;; ++number) {
-    fs::path path = fmt::format("runs/{}-{}", name.empty() ? "room" : name, number);
-    if (std::error_code unknown; !fs::exists(path, unknown) && create_folder(path)) return path;
-  }
+  return OutputFolder(std::nullopt, name.empty() ? "room" : name).name();
 }
 
 /// Those whose names start so, in order.
@@ -170,7 +159,7 @@ RunFolder::RunFolder(fs::path path, std::string_view name, bool resume)
   };
   std::error_code unknown;
   if (fs::exists(path_, unknown) && !fs::is_directory(path_, unknown)) throw taken();
-  create_folder(path_);
+  if (fs::create_directories(path_, unknown); unknown) cannot_write(path_, unknown);
   const std::shared_ptr<int> folder = opened(path_);
   lock_ = folder;
   if (flock(*folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

@@ -68,14 +68,16 @@ std::string figure3(std::span<const RunSet> sets, const std::string& label) {
 }
 
 /// A row for each agent: the same start, at the same steps.
-std::string figure4(std::span<const Agent* const> agents, const RoomsConfig& config) {
+std::string figure4(std::span<const Agent* const> agents, const RoomsConfig& config,
+                    std::string_view scale) {
   RoomsConfig start = evaluation_config(config, 0, 1);
   start.max_steps = 12;
   std::vector<Sketch> frames;
   for (const Agent* agent : agents) {
-    for (Sketch frame : record_episode(start, agent->first_seed, {.frames = 3}).frames) {
-      frame.caption = fmt::format("{}, {}", agent->set.name, frame.caption);
-      frames.push_back(std::move(frame));
+    const Recording episode = record_episode(start, agent->first_seed, {.frames = 3});
+    for (std::size_t i = 0; i < episode.frames.size(); ++i) {
+      frames.emplace_back(episode.frames[i]).caption =
+          fmt::format("{} {}, step {}", scale, agent->set.name, episode.frame_steps[i]);
     }
   }
   return to_png(frames);
@@ -101,12 +103,13 @@ std::array<Claim, 3> judged(const Agent& dqn, const Agent& mdqn) {
   return {{{"dqn_learns_in_fewer_episodes", "DQN learns in fewer episodes", dqn_first,
             fmt::format("90% of episodes clear the room: DQN {}, MDQN {}", episode(dqn),
                         episode(mdqn))},
-           {"mdqn_needs_far_fewer_steps", "MDQN needs far fewer steps",
+           {"mdqn_needs_far_fewer_steps", "MDQN needs far fewer steps (half or less)",
             mdqn_clears && mdqn.last_steps <= dqn.last_steps / 2,
             fmt::format("over the last tenth of the episodes: DQN {:.1f}, MDQN {:.1f}{}",
                         dqn.last_steps, mdqn.last_steps,
                         mdqn_clears ? "" : ", cut short by the step limit")},
-           {"mdqn_uses_the_nearest_exit", "MDQN uses the nearest exit", mdqn.nearest_exit >= 0.9,
+           {"mdqn_uses_the_nearest_exit", "MDQN uses the nearest exit (90% or more)",
+            mdqn.nearest_exit >= 0.9,
             std::isnan(mdqn.nearest_exit)
                 ? "nobody left"
                 : fmt::format("{:.1f}% of those who left took the exit nearest to their start",
@@ -179,11 +182,12 @@ struct Paper {
                     full ? "Full: the paper's network" : "Scaled: a small network and DQN batch",
                     *train_episodes, seeds);
 
+    const char* scale = full ? "full" : "scaled";
     const auto save = [&](const fs::path& name, const std::string& bytes) {
       OutputFile(folder / name, {name.extension().native()}, config.plans).write(bytes);
     };
     save("figure3.svg", figure3(sets, label));
-    save("figure4.png", figure4(std::array{&dqn, &mdqn}, config));
+    save("figure4.png", figure4(std::array{&dqn, &mdqn}, config, scale));
     save(kReportFile, to_html(sets));
 
     std::string text = fmt::format("{}\n\n{}\n", label, describe(sets));
@@ -196,7 +200,7 @@ struct Paper {
     return {
         config,
         Record()
-            .set("scale", full ? "full" : "scaled")
+            .set("scale", scale)
             .set("claims", claims)
             .set("dqn", dqn.record())
             .set("mdqn", mdqn.record())
