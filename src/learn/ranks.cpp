@@ -17,6 +17,7 @@
 #include <cstring>
 #include <future>
 #include <sstream>
+#include <thread>
 
 #include "vacate/error.hpp"
 #include "vacate/record_file.hpp"
@@ -65,9 +66,15 @@ c10::intrusive_ptr<c10d::Backend> connect_gloo(const c10::intrusive_ptr<c10d::St
 
 /// Waits for the work that `start` returns.
 template <class Start>
-void collective(int rank, Start start) {
+void collective(int rank, bool on_cpu, Start start) {
   try {
-    start()->wait();
+    const c10::intrusive_ptr<c10d::Work> work = start();
+    // A core that has gone to sleep takes longer to wake than a small message takes to arrive.
+    const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    while (on_cpu && !work->isCompleted() && std::chrono::steady_clock::now() < patience) {
+      std::this_thread::yield();
+    }
+    work->wait();
   } catch (const std::exception& error) {
     throw RankError(c10::str("rank ", rank, " lost another rank (", cause_of(error),
                              "); see that rank's output, then ", kRemedy));
@@ -164,7 +171,7 @@ void Ranks::all_gather(const void* mine, void* all, std::size_t bytes) const {
   const at::Tensor rows = at::from_blob(all, {size(), static_cast<std::int64_t>(bytes)}, at::kByte);
   std::vector<at::Tensor> input{rows[rank()].clone()};
   std::vector<std::vector<at::Tensor>> output{rows.unbind()};
-  collective(rank(), [&] { return group_->gloo->allgather(output, input); });
+  collective(rank(), true, [&] { return group_->gloo->allgather(output, input); });
 }
 
 std::vector<std::string> Ranks::exchange_bytes(std::string_view bytes) const {
@@ -198,7 +205,7 @@ void Ranks::sum(const at::Tensor& tensor) const {
   if (!connected()) return;
   c10d::Backend& backend = group_->backend_for(tensor.device());
   std::vector<at::Tensor> tensors{tensor};
-  collective(rank(), [&] { return backend.allreduce(tensors); });
+  collective(rank(), tensor.is_cpu(), [&] { return backend.allreduce(tensors); });
 }
 
 void Ranks::watch(const std::function<void()>& work) const {

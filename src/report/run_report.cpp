@@ -131,12 +131,18 @@ std::string curves(Sets sets) {
   chart("seconds", "greedy_steps", {"Steps, greedy", {}, false, levels("steps")});
   chart("transitions", "steps", {"Steps, while exploring", {}, true, levels("steps")});
   chart("transitions", "loss", {"Loss"});
-  chart("transitions", "cleared", {"Share cleared, while exploring", {}, false});
+  const auto some_cut_short = [](const RunSet& set) {
+    return std::ranges::any_of(set.curve("transitions", "cleared").values,
+                               [](const auto& share) { return share < 1; });
+  };
+  if (std::ranges::any_of(sets, some_cut_short)) {
+    chart("transitions", "cleared", {"Share cleared, while exploring", {}, false});
+  }
   chart("transitions", "reward", {"Reward per episode, while exploring", {}, false});
   if (yardstick(sets, "casualties") != 0) {
     chart("seconds", "greedy_casualties", {"Casualties, greedy", {}, false, levels("casualties")});
   }
-  return "<h2>Learning</h2>\n<div class=tiles>\n" + html + "</div>\n";
+  return html;
 }
 
 std::string phases(Sets sets) {
@@ -185,7 +191,7 @@ std::string pictures(Sets sets) {
     figure(kEpisodeFile, "gif", "the first episode of the evaluation");
     figure(kScoresFile, "svg+xml", "the scores at its start");
   }
-  return html.empty() ? "" : "<h2>The policy</h2>\n<div class=tiles>\n" + html + "</div>\n";
+  return html;
 }
 
 /// All of one set's, or those in which several differ.
@@ -213,8 +219,9 @@ std::string settings(Sets sets) {
 std::string to_html(std::span<const RunSet> sets) {
   return std::string(kHead) + heading(sets) + table(results_grid(sets)) +
          "<p>The greedy policy after training, on starts that it never saw. ± is the 95% interval "
-         "over the seeds, or with one seed over its episodes; a band spans the seeds.</p>\n" +
-         curves(sets) + pictures(sets) + phases(sets) + settings(sets) + "</html>\n";
+         "over the seeds, or with one seed over its episodes; a band spans the seeds.</p>\n"
+         "<div class=tiles>\n" +
+         curves(sets) + pictures(sets) + "</div>\n" + phases(sets) + settings(sets) + "</html>\n";
 }
 
 }  // namespace vacate

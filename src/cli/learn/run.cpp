@@ -103,7 +103,7 @@ class Probe {
   Probe(const RunOptions& options, const RoomsConfig& config)
       : config_(config),
         episodes_(std::min({affordable_episodes(options, config, 1 << 23), *options.episodes,
-                            std::int64_t{100}})) {}
+                            std::int64_t{32}})) {}
 
   [[nodiscard]] bool due(const Metrics& metrics) const {
     return episodes_ > 0 && (metrics.progress == 1 ||
