@@ -10,6 +10,9 @@ set(VACATE_KERNEL_SOURCES ${portable_sources} PARENT_SCOPE)
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
   message(STATUS "vacate: no CUDA toolkit is in use, so this build runs on the CPU only")
   target_sources(vacate_core PRIVATE absent.cpp crowd_absent.cpp)
+  # In objects of their own, which the host-side kernel tests can replace.
+  set_source_files_properties(absent.cpp crowd_absent.cpp TARGET_DIRECTORY vacate_core PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
   return()
 endif()
 
@@ -17,6 +20,7 @@ add_library(vacate_kernels OBJECT ${kernels} ${host} toolkit/device_wide.cu)
 target_include_directories(vacate_kernels PRIVATE
   . toolkit ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(vacate_kernels PRIVATE CUDA::cudart_static)
+set_target_properties(vacate_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_features(vacate_kernels PRIVATE cuda_std_20)
 target_compile_options(vacate_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xptxas=-warn-spills,-warn-lmem-usage>")

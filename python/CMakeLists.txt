@@ -29,16 +29,13 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 vacate_python_module(_core ${sources})
-set_target_properties(_core PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_RELOCATABLE ON)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(_core PRIVATE vacate::core fmt::fmt OpenMP::OpenMP_CXX)
 if(CMAKE_CUDA_COMPILER_LOADED)
   target_compile_definitions(_core PRIVATE VACATE_PYTHON_CUDA)
   target_link_libraries(_core PRIVATE CUDA::cudart_static)
 endif()
-set_target_properties(nanobind-static PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(VACATE_TORCH)
   vacate_python_module(_learn learn/module.cpp)

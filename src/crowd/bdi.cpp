@@ -70,11 +70,11 @@ BdiView view_of(const BdiOptions& options) {
   };
   constexpr double kCellArea = kCellMetres * kCellMetres;
   BdiView view;
-  view.friction = threshold(options.friction);
+  view.friction = rules::threshold(options.friction);
   view.fixed_posts = !options.posts.empty();
   view.officers = view.fixed_posts ? options.posts.size() : options.police;
   view.raw_deviation = options.deviation == "raw";
-  view.novices = threshold(options.novices);
+  view.novices = rules::threshold(options.novices);
   view.alpha = static_cast<float>(options.alpha);
   view.first_confidence = static_cast<float>(options.first_confidence);
   pair(view.speed, options.least_speed, options.most_speed - options.least_speed);

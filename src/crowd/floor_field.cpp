@@ -98,7 +98,7 @@ FloorField::FloorField(const FloorFieldOptions& options) : parts_(std::make_uniq
   check(options);
   parts_->k_s = options.k_s;
   FloorFieldView& view = parts_->view;
-  view.friction = threshold(options.friction);
+  view.friction = rules::threshold(options.friction);
   view.trace_exponent = static_cast<float>(options.k_d * kExponentOfE);
   view.spread_per_side = static_cast<float>(options.diffusion / 4);
   view.survival = static_cast<float>(1 - options.decay);

@@ -25,8 +25,6 @@ void require_memory(Device device, double bytes) {
     refuse_memory(device, bytes);
 }
 
-u64 threshold(double probability) { return std::llround(probability * 0x1p32); }
-
 i64 patient_step_limit(RoomsConfig config, double friction, double speed, i64 delay) {
   config.rooms = 1;
   config.device = {};

@@ -15,8 +15,6 @@ void check_range(std::string_view name, double value, double least, double most)
 /// Refuses what would not fit, before any of it is allocated.
 void require_memory(Device device, double bytes);
 
-/// A probability times 2^32.
-u64 threshold(double probability);
 /// Several times what a crowd of that friction and speed takes in single file through one door.
 i64 patient_step_limit(RoomsConfig config, double friction, double speed, i64 delay);
 

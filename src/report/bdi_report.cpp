@@ -111,13 +111,13 @@ std::string csv_fields(const Estimate& estimate) {
   return fmt::format("{},{},{}", estimate.mean, estimate.low, estimate.high);
 }
 
-struct Tables {
+struct StudyTables {
   std::string matrices =
       fmt::format("alpha,rate,gamma,learner,state,{}\n", fmt::join(kActionNames, ","));
   std::string confidence = "alpha,rate,gamma,choice,time_s,mean,low,high,spread\n";
   std::string outcomes = "alpha,rate,gamma,choice";
 
-  explicit Tables(const Study& study) {
+  explicit StudyTables(const Study& study) {
     for (const Outcome& outcome : outcomes_of(study.chosen.tests[kNoLearning])) {
       outcomes += fmt::format(",{0},{0}_low,{0}_high", outcome.key);
     }
@@ -271,7 +271,7 @@ std::string describe(const Study& study) {
 }
 
 std::vector<std::pair<std::string, std::string>> to_files(const Study& study) {
-  const Tables tables(study);
+  const StudyTables tables(study);
   return {{"q_matrix.csv", tables.matrices},     {"q_matrix.svg", matrix_plot(study.chosen)},
           {"confidence.csv", tables.confidence}, {"confidence.svg", confidence_plot(study)},
           {"outcomes.csv", tables.outcomes},     {"outcomes.svg", outcome_plot(study)}};

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cmath>
 #include <limits>
 
 #include "cpu/backend.hpp"
@@ -24,7 +23,7 @@ using rules::Selection;
 using rules::u32;
 using rules::u64;
 
-u64 threshold(double probability) { return std::llround(probability * 0x1p32); }
+using rules::threshold;
 
 /// A batch's sizes and settings, without its memory.
 rules::Batch describe(const RoomsConfig& config) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "vacate/config.hpp"
@@ -17,6 +18,9 @@ using i64 = std::int64_t;
 
 /// Philox's ten pairs of round keys, each in a word of its own so that SIMD code broadcasts it.
 using RoundKeys = std::array<u64, 20>;
+
+/// A probability times 2^32: a draw below it has that chance.
+inline u64 threshold(double probability) { return std::llround(probability * 0x1p32); }
 
 /// The bit planes of a plan. The later ones start where `Plans` says.
 enum PlanPlane : u8 { kWalls, kExits, kFloor, kDownhill };

@@ -14,7 +14,7 @@ def run(*words: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
 
 
-def result(*words: object) -> Any:  # noqa: ANN401
+def result(*words: object) -> Any:
     """What a command that must succeed on the CPU prints with --json."""
     done = run(*words, "--device", "cpu", "--json")
     assert done.returncode == 0, done.stderr

@@ -15,7 +15,7 @@ SMALL = ["--network", "mlp", "--width", 16, "--max-steps", 12, "--episodes", 8, 
 Process = subprocess.Popen[str]
 
 
-def start(*words: object, **options: Any) -> Process:  # noqa: ANN401
+def start(*words: object, **options: Any) -> Process:
     """`vacate train` on the CPU. The options are those of `subprocess.Popen`."""
     command = [str(BUILD / "vacate"), "train", "--device", "cpu", *map(str, words)]
     pipe = subprocess.PIPE

@@ -53,15 +53,15 @@ Weights trained_in_a_corridor(const std::string& agent, Device device) {
   return trainer.weights();
 }
 
-auto near(const std::vector<float>& expected) {
+auto roughly(const std::vector<float>& expected) {
   return testing::Pointwise(FloatNear(0.03F), expected);
 }
 
 void expect_the_optimal_values(Device device) {
   const Weights dqn = trained_in_a_corridor("dqn", device);
-  EXPECT_THAT(q_values(dqn, 4, 1), near({1, -0.5, -1.25, -0.5}));
-  EXPECT_THAT(q_values(dqn, 4, 2), near({-1.25, -0.5, -1.25, -1.625}));
-  EXPECT_THAT(q_values(dqn, 4, 3), near({-1.625, -1.625, -1.25, -1.625}));
+  EXPECT_THAT(q_values(dqn, 4, 1), roughly({1, -0.5, -1.25, -0.5}));
+  EXPECT_THAT(q_values(dqn, 4, 2), roughly({-1.25, -0.5, -1.25, -1.625}));
+  EXPECT_THAT(q_values(dqn, 4, 3), roughly({-1.625, -1.625, -1.25, -1.625}));
 
   const Weights iql = trained_in_a_corridor("iql", device);
   const auto wishes = [&](int person) {
@@ -70,8 +70,8 @@ void expect_the_optimal_values(Device device) {
     return own;
   };
   // Stay, up, right, down, left.
-  EXPECT_THAT(wishes(1), near({-0.5, -0.5, -1.25, -0.5, 1}));
-  EXPECT_THAT(wishes(2), near({-1.25, -1.25, -1.625, -1.25, -0.5}));
+  EXPECT_THAT(wishes(1), roughly({-0.5, -0.5, -1.25, -0.5, 1}));
+  EXPECT_THAT(wishes(2), roughly({-1.25, -1.25, -1.625, -1.25, -0.5}));
 }
 
 TEST(Agents, LearnTheOptimalValues) { expect_the_optimal_values({}); }

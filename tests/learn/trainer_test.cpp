@@ -58,15 +58,15 @@ History climb(TrainOptions options, Device device = {}) {
   return history;
 }
 
-auto near(const std::vector<double>& expected) { return Pointwise(DoubleNear(1e-3), expected); }
+auto close_to(const std::vector<double>& expected) { return Pointwise(DoubleNear(1e-3), expected); }
 
 /// Under a constant gradient Adam moves by the rate: 8, 7, 6, ..., the first halved by the ramp.
 /// Bfloat16 holds these numbers exactly.
 void expect_schedule_and_target_copies(const std::string& precision, Device device) {
   const History history = climb(
       {.target_every = 3, .rate = 8, .final_rate = 1, .ramp = 1, .precision = precision}, device);
-  EXPECT_THAT(history.online, near({0, 4, 11, 17, 22, 26, 29}));
-  EXPECT_THAT(history.target, near({0, 0, 0, 17, 17, 17, 29}));
+  EXPECT_THAT(history.online, close_to({0, 4, 11, 17, 22, 26, 29}));
+  EXPECT_THAT(history.target, close_to({0, 0, 0, 17, 17, 17, 29}));
 }
 
 void expect_adagrad(Device device) {
@@ -74,7 +74,7 @@ void expect_adagrad(Device device) {
   for (int t = 1; t < 7; ++t) expected.push_back(expected.back() + 1 / std::sqrt(t));
   EXPECT_THAT(
       climb({.optimizer = "adagrad", .rate = 1, .ramp = 0, .precision = "fp32"}, device).online,
-      near(expected));
+      close_to(expected));
 }
 
 /// The loss is infinite at the sixth update alone, and its gradient is always finite.

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRoom = "#######\nE..#..#\n#..#..#\n#.....E\n#######\n";
+constexpr std::string_view kSampleRoom = "#######\nE..#..#\n#..#..#\n#.....E\n#######\n";
 
 std::vector<fs::path> samples(const std::string& reader) {
   std::vector<fs::path> files(fs::directory_iterator(fs::path(VACATE_SAMPLES) / reader), {});
@@ -64,7 +64,7 @@ class Samples : public testing::TestWithParam<std::string> {};
 TEST_P(Samples, AreAllTheSameRoom) {
   for (const fs::path& file : samples(GetParam())) {
     const Plan plan = read_plan(file, {{kSampleLegend}});
-    EXPECT_EQ(plan_text(plan), kRoom) << file;
+    EXPECT_EQ(plan_text(plan), kSampleRoom) << file;
     EXPECT_EQ(plan.name(), file);
   }
 }
@@ -81,9 +81,9 @@ TEST(Truncation, NeverGivesAnotherRoom) {
   for (const char* reader : {"moving_ai", "npy", "png"}) {
     for (const fs::path& file : samples(reader)) {
       for (std::string bytes = contents(file); !bytes.empty(); bytes.pop_back()) {
-        std::string text(kRoom);
+        std::string text(kSampleRoom);
         refuses([&] { text = decoded(bytes, {{kSampleLegend}}); }, {});
-        ASSERT_EQ(text, kRoom) << file << " cut to " << bytes.size();
+        ASSERT_EQ(text, kSampleRoom) << file << " cut to " << bytes.size();
       }
     }
   }

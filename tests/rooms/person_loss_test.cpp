@@ -12,7 +12,7 @@
 namespace vacate::test {
 namespace {
 
-constexpr int kRooms = 5;
+constexpr int kLossRooms = 5;
 constexpr int kRows = 7;
 constexpr int kCols = 9;
 constexpr int kCells = kRows * kCols;
@@ -33,20 +33,20 @@ struct Step {
     double progress;
   };
   std::vector<Person> persons;
-  std::vector<float> before = std::vector<float>(kRooms * kCells * kPlanes);
+  std::vector<float> before = std::vector<float>(kLossRooms * kCells * kPlanes);
   std::vector<float> after = before;
-  std::vector<std::uint8_t> moves = std::vector<std::uint8_t>(kRooms * kCells);
-  std::vector<float> people = std::vector<float>(kRooms);
+  std::vector<std::uint8_t> moves = std::vector<std::uint8_t>(kLossRooms * kCells);
+  std::vector<float> people = std::vector<float>(kLossRooms);
   std::vector<float> output;
   std::vector<float> next;
 
   explicit Step(Dice dice) {
-    for (int i = 0; i < kRooms * 3 * kCells; ++i) {
+    for (int i = 0; i < kLossRooms * 3 * kCells; ++i) {
       output.push_back(static_cast<float>(dice.below(600) - 300) / 100);
       next.push_back(static_cast<float>(dice.below(600) - 300) / 100);
     }
     // The first room stays empty.
-    for (int room = 1; room < kRooms; ++room) {
+    for (int room = 1; room < kLossRooms; ++room) {
       std::vector<bool> used(kCells);
       for (int tries = 0; tries < 10 * room; ++tries) {
         const int from = (1 + dice.below(kRows - 2)) * kCols + 1 + dice.below(kCols - 2);
@@ -95,7 +95,7 @@ struct Step {
               huber(fitted(value + kCells + from) + gain - (y - output[value + from]))) /
              people[room];
     }
-    return sum / kRooms;
+    return sum / kLossRooms;
   }
 };
 
@@ -129,7 +129,7 @@ TEST_P(WithPersonLoss, RandomStepsMatchTheFormula) {
     const Buffer next(device(), step.next);
     const Buffer<float> shares(device(), moves.size());
     const Buffer<float> gradient(device(), output.size());
-    person_loss({.rooms = kRooms,
+    person_loss({.rooms = kLossRooms,
                  .rows = kRows,
                  .cols = kCols,
                  .settings = kSettings,
