@@ -10,7 +10,7 @@ import versus
 from measure import Machine, command, figure, print_row
 
 
-def print_features(args: argparse.Namespace) -> None:
+def print_features(args: argparse.Namespace) -> Machine:
     options = {"device": args.device, "threads": args.threads}
     probe, _ = command("bench", rooms=1, seconds=0.01, **options)
     machine = Machine(options, args.seconds, probe["copy_bytes_per_s"])
@@ -24,6 +24,7 @@ def print_features(args: argparse.Namespace) -> None:
                 row = measure()
                 rates = map(figure, (row.cpp, row.command, row.python, row.limit))
                 print_row(row.feature, row.size, row.unit, *rates, figure(row.gap))
+    return machine
 
 
 def main() -> None:
@@ -33,15 +34,18 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1, help="0 is all cores (default: 1)")
     parser.add_argument("--seconds", type=float, default=0.3, help="for each figure")
     parser.add_argument(
-        "--peers", nargs="*", choices=versus.TABLES, help="then race these, or all, on the CPU"
+        "--peers",
+        nargs="*",
+        choices=versus.TABLES,
+        help="then race these, or all; only JAX follows --device",
     )
     args = parser.parse_args()
 
-    print_features(args)
+    machine = print_features(args)
     if args.peers is not None:
         for name in args.peers or versus.TABLES:
             print()
-            versus.TABLES[name]()
+            versus.TABLES[name](machine)
 
 
 if __name__ == "__main__":

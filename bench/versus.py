@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measure import BUILD, calls_per_second, command, figure, print_row, timed
+from measure import BUILD, Machine, calls_per_second, command, figure, print_row, timed
 from step_rows import fixed_action
 
 import vacate
@@ -31,29 +31,36 @@ def times(ratio: float) -> str:
 
 
 def best_rate(
-    make: Callable[[int], Callable[[], object]], batches: Iterable[int]
+    make: Callable[[int], Callable[[], object]],
+    batches: Iterable[int],
+    wait: Callable[[], object] = lambda: None,
 ) -> tuple[float, int]:
-    return max((count * calls_per_second(make(count), 0.6), count) for count in batches)
+    return max((count * calls_per_second(make(count), 0.6, wait), count) for count in batches)
 
 
-def our_scores(count: int) -> Callable[[], object]:
+def our_scores(device: str, count: int) -> Callable[[], object]:
     outputs = ["observation", "cell_rewards", "reward", "terminated", "truncated"]
-    rooms = vacate.Rooms(count, action="scores", outputs=outputs, reuse=True)  # type: ignore[arg-type]
+    rooms = vacate.Rooms(count, action="scores", outputs=outputs, reuse=True, device=device)  # type: ignore[arg-type]
     return partial(rooms.step, fixed_action(rooms))
 
 
-def same_rule() -> None:
+def same_rule(machine: Machine) -> None:
+    import jax
     from peers.jax_rooms import stepper
 
+    device = machine.options["device"]
+    kind, _, index = device.partition(":")
+    batches = (256, *BATCHES) if kind == "cpu" else (*BATCHES, 1 << 18, 1 << 20)
     print_row("the scores path", "rooms", "room-steps/s", "vacate is")
     print_row("---", *["--:"] * 3)
-    ours, count = best_rate(our_scores, BATCHES)
+    ours, count = best_rate(partial(our_scores, device), batches, machine.wait)
     print_row("vacate", f"{count:,}", figure(ours), "")
-    theirs, count = best_rate(stepper, (256, *BATCHES[:-1]))
+    with jax.default_device(jax.devices(kind)[int(index or 0)]):
+        theirs, count = best_rate(stepper, batches)
     print_row("JAX", f"{count:,}", figure(theirs), times(ours / theirs))
 
 
-def same_quality() -> None:
+def same_quality(_machine: Machine) -> None:
     """`vacate train` gets twice the updates until its policy is as good as the example's."""
     print_row("training in the paper's room", "seconds", "steps", "cleared")
     print_row("---", *["--:"] * 3)
@@ -90,7 +97,7 @@ def install(peer: str) -> Path | None:
     return folder / "bin" / "python" if subprocess.run(pip).returncode == 0 else None
 
 
-def other_work() -> None:
+def other_work(_machine: Machine) -> None:
     print_row("different work", "agents", "agent-steps/s", "vacate is, by rooms", "by people")
     print_row("---", *["--:"] * 4)
     by_rooms, count = best_rate(lambda count: our_people(count)[1], BATCHES)
@@ -118,4 +125,8 @@ def other_work() -> None:
             print_row(name, f"{agents:,}", figure(rate), *ratios)
 
 
-TABLES = {"JAX": same_rule, "PyTorch": same_quality, "grids": other_work}
+TABLES: dict[str, Callable[[Machine], None]] = {
+    "JAX": same_rule,
+    "PyTorch": same_quality,
+    "grids": other_work,
+}
