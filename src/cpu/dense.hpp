@@ -108,18 +108,20 @@ VACATE_RULE void write_cells(const View& view, const std::array<u64, View::kPlan
                              typename View::Element* out, u32 count) {
   using Value = Vector<typename View::Element>;
   constexpr u32 kWidth = sizeof(Value) / sizeof(*out);
-  auto from = [&](u32 cell) {
-    return view.template value<Value>(
-        [&](int plane, Value yes, Value no) { return pick(words[plane] >> cell, yes, no); });
+  auto from = [&](u32 cell, u32 further = 0) {
+    return view.template value<Value>([&](int plane, Value yes, Value no) {
+      return pick(words[plane] >> cell, yes, no, further);
+    });
   };
   if (count >= 64) {
     VACATE_UNROLL
-    for (u32 cell = 0; cell < 64; cell += kWidth) write(out + cell, from(cell));
+    for (u32 cell = 0; cell < 64; cell += kWidth) write(out + cell, from(0, cell));
     return;
   }
-  u32 cell = 0;
-  for (; cell + kWidth <= count; cell += kWidth) write(out + cell, from(cell));
-  if (cell < count) write_first(out + cell, from(cell), (count - cell) * sizeof(*out));
+  if (count < kWidth) return write_first(out, from(0), count * sizeof(*out));
+  // The last register overlaps the one before, which is quicker than writing part of it.
+  for (u32 cell = 0; cell + kWidth < count; cell += kWidth) write(out + cell, from(cell));
+  write(out + count - kWidth, from(count - kWidth));
 }
 
 template <class View>

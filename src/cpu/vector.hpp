@@ -73,7 +73,7 @@ VACATE_RULE Vector<u32> keys_of(const float* scores, std::ptrdiff_t part) {
 //   look_up(table, index, n)    per lane, of the n (4 or 8) words at `table`; 8 may be read
 //   widen(from), narrow(to, w)  a lane from or to each u32, or to each u8
 //   sign_bits(words)            bit l is the top bit of lane l
-//   pick(bits, yes, no)         element e from `yes` if bit e is set
+//   pick(bits, yes, no, first)  element e from `yes` if bit first + e is set; whole registers apart
 //   write_first(to, v, bytes)   only the first bytes of v
 //   read_some(words, start, n), write_some(words, start, w, n)   from `start`, but not from n on
 //   Slide(words)(below, here)   `here` shifted up by less than a register, filled from `below`

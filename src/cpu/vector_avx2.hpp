@@ -51,16 +51,18 @@ VACATE_RULE u32 sign_bits(Words words) {
 }
 
 template <class V>
-VACATE_RULE V pick(u64 bits, V yes, V no) {
-  const __m256i all = _mm256_set1_epi32(static_cast<int>(bits));
+VACATE_RULE V pick(u64 bits, V yes, V no, u32 first = 0) {
+  // Calls for the same half of a word share this broadcast.
+  const __m256i all = _mm256_set1_epi32(static_cast<int>(bits >> (first & 32U)));
   if constexpr (sizeof(yes[0]) == 4) {
-    const __m256i signs = _mm256_sllv_epi32(all, _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+    const __m256i signs =
+        _mm256_sllv_epi32(all, raw(Vector<u32>{31, 30, 29, 28, 27, 26, 25, 24} - first % 32));
     return __builtin_bit_cast(
         V, _mm256_blendv_ps(_mm256_castsi256_ps(raw(no)), _mm256_castsi256_ps(raw(yes)),
                             _mm256_castsi256_ps(signs)));
   } else if constexpr (sizeof(yes[0]) == 2) {
     constexpr V kBit{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    return (kBit & static_cast<std::uint16_t>(bits)) == kBit ? yes : no;
+    return (kBit & static_cast<std::uint16_t>(bits >> first)) == kBit ? yes : no;
   } else {
     auto bytes = __builtin_bit_cast(
         V, _mm256_shuffle_epi8(all, raw(Words{0, 1, 2, 3} * 0x0101010101010101U)));

@@ -31,7 +31,8 @@ VACATE_RULE void narrow(u8* to, Words words) {
 VACATE_RULE u32 sign_bits(Words words) { return _mm512_movepi64_mask(raw(words)); }
 
 template <class V>
-VACATE_RULE V pick(u64 bits, V yes, V no) {
+VACATE_RULE V pick(u64 bits, V yes, V no, u32 first = 0) {
+  bits >>= first;
   if constexpr (sizeof(yes[0]) == 1) {
     return __builtin_bit_cast(V, _mm512_mask_blend_epi8(bits, raw(no), raw(yes)));
   } else if constexpr (sizeof(yes[0]) == 2) {

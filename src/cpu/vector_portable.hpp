@@ -35,7 +35,8 @@ VACATE_RULE void narrow(T* to, Words words) {
 VACATE_RULE u32 sign_bits(Words words) { return (words[0] >> 63) | (words[1] >> 63) << 1; }
 
 template <class V>
-VACATE_RULE V pick(u64 bits, V yes, V no) {
+VACATE_RULE V pick(u64 bits, V yes, V no, u32 first = 0) {
+  bits >>= first;
   if constexpr (sizeof(yes[0]) == 4) {
     return (Vector<u32>{1, 2, 4, 8} & static_cast<u32>(bits)) == 0 ? no : yes;
   } else if constexpr (sizeof(yes[0]) == 2) {

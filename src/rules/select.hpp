@@ -19,8 +19,9 @@ inline constexpr int kFirstKeyPlane = 2;
 template <class Bits>
 VACATE_RULE Bits score_key(Bits score) {
   const Bits size = score & 0x7FFFFFFFU;
-  const Bits ranked = score != size ? 0x80000000U - size : 0x80000000U + size;
-  return size > 0x7F800000U ? Bits{} : ranked;
+  const Bits ranked = score == size ? score | 0x80000000U : Bits{} - score;
+  const Bits is_nan = Bits{} - ((size + 0x7FFFFFU) >> 31U);
+  return ranked & ~is_nan;
 }
 
 template <class Board>
