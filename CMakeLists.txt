@@ -1,7 +1,14 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(vacate VERSION 0.1.0 LANGUAGES CXX)
 
-option(VACATE_CUDA "Build the CUDA back end if a toolkit is found" ON)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "vacate needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Install it, set CXX to its g++, and "
+    "build in a new folder.")
+endif()
+
+option(VACATE_CUDA "Build the CUDA back end" ON)
+option(VACATE_NATIVE "Build only for this machine's processor and GPUs" OFF)
 option(VACATE_TORCH "Build vacate::torch and the trainer" ON)
 option(VACATE_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(VACATE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -9,7 +16,7 @@ option(VACATE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -26,18 +33,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 include(cmake/dependencies.cmake)
-if(VACATE_CUDA)
-  include(cmake/cuda.cmake)
-endif()
+include(cmake/cuda.cmake)
+include(cmake/own_runtime.cmake)
 
 # Everything that needs no LibTorch. Each directory adds its own sources.
 add_library(vacate_core STATIC)
 add_library(vacate::core ALIAS vacate_core)
 target_include_directories(vacate_core
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
-target_compile_features(vacate_core PUBLIC cxx_std_20)
-target_link_libraries(vacate_core PRIVATE fmt::fmt)
+target_compile_features(vacate_core PUBLIC cxx_std_23)
 
+add_subdirectory(src/base)
 add_subdirectory(src/plan)
 add_subdirectory(src/cpu)
 add_subdirectory(cuda)

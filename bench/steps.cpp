@@ -1,9 +1,9 @@
 // Step rates on the CPU, each beside the plain per-cell version on one thread in the same run.
 // `x_per_cell` is their ratio.
 #include <benchmark/benchmark.h>
-#include <fmt/format.h>
 
 #include <chrono>
+#include <format>
 #include <map>
 
 #include "oracle/oracle.hpp"
@@ -78,7 +78,7 @@ void add(std::string_view group, RoomOptions options, std::int64_t rooms, std::s
   options.simd = simd;
   options.threads = threads;
   for (const BenchPath path : {BenchPath::packed, BenchPath::scores}) {
-    const std::string name = fmt::format("{}/{}/{}/rooms:{}/{}/threads:{}", group,
+    const std::string name = std::format("{}/{}/{}/rooms:{}/{}/threads:{}", group,
                                          path == BenchPath::packed ? "packed" : "scores",
                                          options.room, rooms, simd, threads);
     benchmark::RegisterBenchmark(name.c_str(), measure, options, rooms, path)
@@ -88,7 +88,7 @@ void add(std::string_view group, RoomOptions options, std::int64_t rooms, std::s
 }
 
 RoomOptions square(int side) {
-  return {.room = fmt::format("obstacles:{0}x{0}", side), .density = 0.3};
+  return {.room = std::format("obstacles:{0}x{0}", side), .density = 0.3};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

@@ -11,6 +11,17 @@ if(VACATE_TORCH)
   install(FILES cmake/libtorch.cmake DESTINATION ${package_folder})
 endif()
 
+# What is installed may be used on other machines.
+if(VACATE_NATIVE)
+  install(CODE "
+    message(STATUS \"vacate: building for every processor and GPU first\")
+    execute_process(COMMAND \"${CMAKE_COMMAND}\" -DVACATE_NATIVE=OFF \"${PROJECT_BINARY_DIR}\"
+                    COMMAND_ERROR_IS_FATAL ANY)
+    execute_process(COMMAND \"${CMAKE_COMMAND}\" --build \"${PROJECT_BINARY_DIR}\" --target ${programs}
+                    COMMAND_ERROR_IS_FATAL ANY)
+    include(\"${PROJECT_BINARY_DIR}/cmake_install.cmake\")
+    return()")
+endif()
 install(TARGETS ${programs})
 install(TARGETS ${programs} DESTINATION vacate/bin COMPONENT wheel EXCLUDE_FROM_ALL)
 install(DIRECTORY include/vacate TYPE INCLUDE)
@@ -26,11 +37,10 @@ foreach(library ${libraries})
   install(TARGETS vacate_${library} EXPORT vacate-targets
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
-if(NOT fmt_FOUND)
-  set_target_properties(fmt PROPERTIES PUBLIC_HEADER "" OUTPUT_NAME vacate_fmt)
-  install(TARGETS fmt EXPORT vacate-targets)
+if(vacate_has_cuda)
+  # So that linking the installed libraries takes no toolkit.
+  install(FILES $<TARGET_FILE:CUDA::cudart_static> DESTINATION ${CMAKE_INSTALL_LIBDIR}/vacate)
 endif()
-string(REGEX MATCH "CUDA::" links_cuda "${installed_links}")
 
 install(EXPORT vacate-targets NAMESPACE vacate:: DESTINATION ${package_folder})
 configure_package_config_file(cmake/vacate-config.cmake.in vacate-config.cmake

@@ -4,7 +4,7 @@
 add_library(vacate::libtorch INTERFACE IMPORTED GLOBAL)
 target_include_directories(vacate::libtorch INTERFACE
   ${VACATE_TORCH_DIR}/include ${VACATE_TORCH_DIR}/include/torch/csrc/api/include)
-# Those headers include the wheel's own fmt, which hides the system's and has no library.
+# Those headers include the wheel's own fmt, which has no library.
 target_compile_definitions(vacate::libtorch INTERFACE FMT_HEADER_ONLY)
 target_link_libraries(vacate::libtorch INTERFACE -ltorch_cpu -lc10)
 

@@ -1,4 +1,5 @@
 // Stands in for the CUDA back end in a build without a toolkit.
+#include "crowd/run.hpp"
 #include "gpu.hpp"
 #include "vacate/error.hpp"
 
@@ -26,6 +27,7 @@ std::unique_ptr<rules::Backend> make_backend(const rules::Batch& /*sizes*/, int 
   refuse();
 }
 void draw_routes(const RouteCall& /*call*/, std::byte* /*scratch*/, Stream /*stream*/) { refuse(); }
+void run_crowd(crowd::AnyView /*view*/, int /*device*/, Stream /*stream*/) { refuse(); }
 void person_loss(const PersonLossCall& /*call*/, Stream /*stream*/) { refuse(); }
 
 }  // namespace vacate::gpu

@@ -11,6 +11,8 @@ namespace vacate::gpu::teams {
 namespace {
 
 constexpr u32 kMostThreads = 128;
+/// Per multiprocessor. Left to aim for more, the compiler spills registers.
+constexpr u32 kLeastBlocks = 6;
 /// A block joins a team only if its threads get this many words each.
 constexpr u32 kLeastSlots = 4;
 
@@ -151,7 +153,7 @@ struct ScoreKeys {
   }
 };
 
-__global__ __launch_bounds__(kMostThreads) void select_in_teams(
+__global__ __launch_bounds__(kMostThreads, kLeastBlocks) void select_in_teams(
     const __grid_constant__ Batch batch, const __grid_constant__ Teams teams,
     const __grid_constant__ rules::Selection selection) {
   TeamSum sum(teams);
@@ -177,7 +179,8 @@ __global__ void open_episodes(const __grid_constant__ Batch batch, RoomList list
               [&](i64 room) { rules::open_episode(batch, room); });
 }
 
-__global__ __launch_bounds__(kMostThreads) void place_in_teams(const __grid_constant__ Batch batch,
+__global__ __launch_bounds__(kMostThreads,
+                             kLeastBlocks) void place_in_teams(const __grid_constant__ Batch batch,
                                                                const __grid_constant__ Teams teams,
                                                                RoomList list, u64* people_out) {
   TeamSum sum(teams);

@@ -71,7 +71,8 @@ struct RoomsConfig {
   std::uint32_t first_room = 0;
 
   Device device;
-  int threads = 0;  ///< CPU only; 0 is all cores
+  /// CPU only. 0 is as many as `OMP_NUM_THREADS`, the affinity mask and a CPU quota allow.
+  int threads = 0;
   Simd simd = Simd::best;
 };
 

@@ -1,4 +1,4 @@
-// The processes that train one network together, joined by PyTorch's c10d: NCCL for tensors on
+// The processes that train one network together, joined through PyTorch: NCCL for tensors on
 // GPUs, and Gloo for the rest. Link vacate::torch; this header needs no LibTorch.
 #pragma once
 
@@ -34,7 +34,6 @@ struct Launch {
   std::string address;  ///< of the store at which the ranks meet
   int port = 0;
   bool launcher_has_store = false;  ///< otherwise rank 0 serves it
-  int attempt = 0;                  ///< how often the launcher has restarted the job
 
   /// From the variables that `torchrun` sets; empty without `MASTER_ADDR` and `WORLD_SIZE`.
   static std::optional<Launch> from_environment();
@@ -62,6 +61,9 @@ class Ranks {
   [[nodiscard]] bool connected() const { return group_ != nullptr; }
   /// This rank's share of so many rooms. Fewer rooms than ranks is an InputError.
   [[nodiscard]] Slice slice(std::int64_t rooms) const;
+
+  /// This rank's share of the cores that it may use.
+  [[nodiscard]] int threads() const;
 
   /// What each rank gave, in their order.
   [[nodiscard]] std::vector<std::string> exchange_bytes(std::string_view bytes) const;

@@ -72,7 +72,7 @@ struct RoomOptions {
     field("max-steps", self.max_steps, "Steps after which an episode is truncated");
     field("seed", self.seed, "Seed of every random draw");
     field("device", self.device, "auto, cpu, cuda or cuda:N");
-    field("threads", self.threads, "CPU threads; 0 is all cores");
+    field("threads", self.threads, "CPU threads; 0 is as many as the process may use");
     field("simd", self.simd, "The CPU's instruction set",
           Choices{"best", "avx512", "avx2", "portable"});
   }

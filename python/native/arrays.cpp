@@ -1,9 +1,10 @@
 #include "arrays.hpp"
 
-#include <fmt/format.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+
+#include <format>
 
 #include "streams.hpp"
 #include "vacate/error.hpp"
@@ -43,14 +44,14 @@ void check_device(nb::dlpack::device where, Device device, const char* name) {
   const bool cuda = where.device_type == nb::device::cuda::value;
   if (device.is_cuda() ? cuda && where.device_id == device.index : host) return;
   const std::string place = host   ? "cpu"
-                            : cuda ? fmt::format("cuda:{}", where.device_id)
+                            : cuda ? std::format("cuda:{}", where.device_id)
                                    : "another kind of device";
-  throw InputError(fmt::format("the array for {} is on {} and the rooms are on {}: move it there",
+  throw InputError(std::format("the array for {} is on {} and the rooms are on {}: move it there",
                                name, place, device.name()));
 }
 
 [[noreturn]] void refuse_object(nb::handle object, const char* name) {
-  throw nb::type_error(fmt::format("{} must be an array of numbers that DLPack can share, such as "
+  throw nb::type_error(std::format("{} must be an array of numbers that DLPack can share, such as "
                                    "NumPy's or PyTorch's; this {} is not",
                                    name, nb::inst_name(object).c_str())
                            .c_str());
@@ -150,16 +151,15 @@ Shared Arrays::conform(Shared shared, Element element, const char* name) const {
   if (!fits) {
     const nb::str dtype(nb::getattr(shared.array, "dtype", nb::str("another type")));
     throw nb::type_error(
-        fmt::format("{} must hold {}, not {}", name, rule.kinds, dtype.c_str()).c_str());
+        std::format("{} must hold {}, not {}", name, rule.kinds, dtype.c_str()).c_str());
   }
   if (shared.tensor.dtype.bits == rule.bits && is_contiguous(shared)) return shared;
   return share(libraries().attr("conform")(shared.array, rule.dtype), name);
 }
 
 void refuse_shape(const Shared& shared, const char* name, std::string_view expected) {
-  throw InputError(fmt::format("{} has the shape ({}{}): these rooms take {}", name,
-                               fmt::join(shared.shape(), ", "), shared.tensor.ndim == 1 ? "," : "",
-                               expected));
+  throw InputError(std::format("{} has the shape ({:n}{}): these rooms take {}", name,
+                               shared.shape(), shared.tensor.ndim == 1 ? "," : "", expected));
 }
 
 }  // namespace vacate::python

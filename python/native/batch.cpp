@@ -1,6 +1,6 @@
 #include "batch.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "keywords.hpp"
 #include "vacate/error.hpp"
@@ -113,7 +113,7 @@ nb::object Batch::reset(nb::handle which) {
       constexpr const char* kName = "the choice of rooms to reset";
       flags = arrays_->share(which, kName);
       if (!flags.has_shape({rooms_->size()})) {
-        refuse_shape(flags, kName, fmt::format("a flag for each room, ({},)", rooms_->size()));
+        refuse_shape(flags, kName, std::format("a flag for each room, ({},)", rooms_->size()));
       }
       // Integers could as well be the rooms' indices.
       if (flags.tensor.dtype != nb::dtype<bool>()) {

@@ -1,6 +1,6 @@
 #include "forms.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace vacate::python {
 
@@ -28,7 +28,7 @@ SharedAction Forms::read(const Arrays& arrays, const Rooms& rooms, nb::handle ar
   };
   const std::int64_t count = rooms.size();
   if (action == Form::cell) {
-    if (!shared.has_shape({count})) refuse_shape(shared, name, fmt::format("({},)", count));
+    if (!shared.has_shape({count})) refuse_shape(shared, name, std::format("({},)", count));
     read.action = OneCell{as(Element::word, std::int64_t{})};
   } else if (action == Form::mask && shared.tensor.dtype.bits == 64 &&
              shared.has_shape({count, rooms.words()})) {
@@ -36,7 +36,7 @@ SharedAction Forms::read(const Arrays& arrays, const Rooms& rooms, nb::handle ar
   } else if (!shared.has_shape({count, rooms.cells()}) &&
              !shared.has_shape({count, rooms.rows(), rooms.cols()})) {
     refuse_shape(shared, name,
-                 fmt::format("({0}, {1}) or ({0}, {2}, {3})", count, rooms.cells(), rooms.rows(),
+                 std::format("({0}, {1}) or ({0}, {2}, {3})", count, rooms.cells(), rooms.rows(),
                              rooms.cols()));
   } else if (action == Form::mask) {
     read.action = Mask{as(Element::flag, std::uint8_t{})};

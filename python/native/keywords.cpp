@@ -1,9 +1,11 @@
 #include "keywords.hpp"
 
-#include <fmt/format.h>
 #include <nanobind/stl/filesystem.h>
 
 #include <algorithm>
+#include <format>
+
+#include "base/words.hpp"
 
 namespace vacate::python {
 namespace {
@@ -24,7 +26,7 @@ std::string word_of(nb::handle value) {
   if (!is_list(value)) return nb::str(value).c_str();
   std::vector<std::string> items;
   for (const nb::handle item : value) items.push_back(word_of(item));
-  return fmt::to_string(fmt::join(items, ","));
+  return joined(items, ",");
 }
 
 std::vector<std::string> words_of(nb::handle value, const Option& option) {
@@ -64,7 +66,7 @@ struct TypeName {
              "collections.abc.Sequence[str | os.PathLike[str] | "
              "Plan]";
     if (!option.choices.empty()) {
-      return fmt::format("typing.Literal['{}']", fmt::join(option.choices, "', '"));
+      return std::format("typing.Literal['{}']", joined(option.choices, "', '"));
     }
     if (std::same_as<T, bool>) return "bool";
     return std::integral<T> ? "int" : std::floating_point<T> ? "float" : "str";
@@ -76,7 +78,7 @@ struct TypeName {
   std::string operator()(std::vector<std::string>* /*member*/) const {
     const std::string item = option.choices.empty() ? "str | tuple[int, int]"
                                                     : (*this)(static_cast<std::string*>(nullptr));
-    return fmt::format("{0} | collections.abc.Sequence[{0}]", item);
+    return std::format("{0} | collections.abc.Sequence[{0}]", item);
   }
 };
 
@@ -90,8 +92,7 @@ void assign_keywords(const nb::dict& keywords, std::span<const Option> options) 
       std::vector<std::string> known;
       for (const Option& each : options) known.push_back(keyword_of(each));
       throw nb::type_error(
-          fmt::format("'{}' is not an option here: use {}", keyword, fmt::join(known, ", "))
-              .c_str());
+          std::format("'{}' is not an option here: use {}", keyword, joined(known, ", ")).c_str());
     }
     option->assign(words_of(value, *option));
   }
@@ -124,15 +125,15 @@ Manual manual_of(std::string_view head, std::string_view result, std::string_vie
     std::ranges::copy(options_of(room), std::back_inserter(all));
     all.push_back({"config", &file, "A JSON file of room options, or a run's settings.json"});
   }
-  Manual manual{fmt::format("def {}", head), fmt::format("{}\n\nKeyword Args:", summary)};
+  Manual manual{std::format("def {}", head), std::format("{}\n\nKeyword Args:", summary)};
   for (const Option& option : all) {
     const std::string type = option.name == "config" ? "str | os.PathLike[str] | None"
                                                      : std::visit(TypeName{option}, option.member);
-    manual.signature += fmt::format(", {}: {} = {}", keyword_of(option), type,
+    manual.signature += std::format(", {}: {} = {}", keyword_of(option), type,
                                     nb::repr(to_python(option.value())).c_str());
-    manual.text += fmt::format("\n    {}: {}", keyword_of(option), option.help);
+    manual.text += std::format("\n    {}: {}", keyword_of(option), option.help);
   }
-  manual.signature += fmt::format(") -> {}", result);
+  manual.signature += std::format(") -> {}", result);
   return manual;
 }
 

@@ -1,7 +1,7 @@
 // Rooms as RGB arrays and as text.
-#include <fmt/core.h>
 
 #include <cstring>
+#include <format>
 #include <numeric>
 
 #include "draw/page.hpp"
@@ -17,7 +17,7 @@ std::vector<std::int64_t> chosen_rooms(const Rooms& rooms, const RoomChoice& whi
   if (!which) std::iota(chosen.begin(), chosen.end(), 0);
   for (const std::int64_t room : chosen) {
     if (room >= 0 && room < rooms.size()) continue;
-    throw InputError(fmt::format("there is no room {}: use 0 to {}", room, rooms.size() - 1));
+    throw InputError(std::format("there is no room {}: use 0 to {}", room, rooms.size() - 1));
   }
   return chosen;
 }
@@ -35,7 +35,7 @@ void each_sketch(Batch& batch, const std::vector<std::int64_t>& chosen, Extent e
       Sketch sketch =
           sketchers.try_emplace(plan, config.plans[plan], extent, config.neighbours)
               .first->second.scene({plane(state.people), plane(state.fire), plane(state.smoke)});
-      sketch.caption = fmt::format("step {}", state.step[room]);
+      sketch.caption = std::format("step {}", state.step[room]);
       visit(sketch);
     }
   });

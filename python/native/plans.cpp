@@ -1,8 +1,9 @@
 // `vacate.Plan` and `vacate.plans`.
-#include <fmt/core.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+
+#include <format>
 
 #include "arrays.hpp"
 #include "keywords.hpp"
@@ -17,7 +18,7 @@ Plan plan_of_cells(nb::handle cells, std::string name) {
   const Arrays host("numpy", {});
   Shared shared = host.share(nb::module_::import_("numpy").attr("asarray")(cells), "a plan");
   if (shared.tensor.ndim != 2 || std::ranges::max(shared.shape()) > kMaxSide) {
-    throw InputError(fmt::format("a plan's cells have two axes, of at most {}", kMaxSide));
+    throw InputError(std::format("a plan's cells have two axes, of at most {}", kMaxSide));
   }
   shared = host.conform(std::move(shared), Element::byte, "a plan");
   const std::span<const Cell> codes = shared.span<const Cell>();
@@ -80,7 +81,7 @@ const Bindings kPlans([](nb::module_& module) {
       .def("__str__", [](const Plan& plan) { return plan_text(plan); })
       .def("__repr__",
            [](const Plan& plan) {
-             return fmt::format("<vacate.Plan '{}' {}x{}>", plan.name(), plan.rows(), plan.cols());
+             return std::format("<vacate.Plan '{}' {}x{}>", plan.name(), plan.rows(), plan.cols());
            })
       .def("_repr_png_",
            [](const Plan& plan) {

@@ -1,8 +1,7 @@
 #include "policies.hpp"
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <format>
 
 #include "crowds.hpp"
 #include "vacate/error.hpp"
@@ -74,7 +73,7 @@ PolicyMaker find_policy(nb::handle policy) {
     return find_policy(nb::module_::import_("vacate._learn").attr("saved_policy")(name.c_str()));
   }
   throw InputError(
-      fmt::format("the policy is nearest, random, floor-field, bdi or a folder that 'vacate train' "
+      std::format("the policy is nearest, random, floor-field, bdi or a folder that 'vacate train' "
                   "wrote, not '{}'",
                   name));
 }
@@ -92,7 +91,7 @@ nb::object Actor::operator()() {
   turn.run(false, [&](Rooms& rooms, Stream /*stream*/) { action = policy_(rooms); });
   ActionBytes made = std::visit(BytesOf{}, action);
   if (made.form != batch_->options().forms.action) {
-    throw InputError(fmt::format("this policy needs rooms with action='{}'", made.form));
+    throw InputError(std::format("this policy needs rooms with action='{}'", made.form));
   }
 
   arrays.enter();

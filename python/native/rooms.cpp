@@ -1,8 +1,9 @@
 // The names, signatures and help of `vacate.Rooms` and `vacate.Step`.
-#include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+
+#include <format>
 
 #include "inspect.hpp"
 #include "keywords.hpp"
@@ -22,10 +23,10 @@ void bind_step(nb::module_& module) {
         [output, name](const StepArrays& self) {
           if (self.arrays[output].is_valid()) return self.arrays[output];
           throw nb::attribute_error(
-              fmt::format("the step did not write '{}': add it to the rooms' outputs", name)
+              std::format("the step did not write '{}': add it to the rooms' outputs", name)
                   .c_str());
         },
-        nb::sig(fmt::format("def {}(self) -> typing.Any", name).c_str()));
+        nb::sig(std::format("def {}(self) -> typing.Any", name).c_str()));
   }
 }
 
@@ -105,7 +106,7 @@ void bind_sizes(nb::class_<Batch>& rooms) {
   rooms.def("__repr__", [](const Batch& batch) {
     if (batch.closed()) return std::string("<vacate.Rooms, closed>");
     const Rooms& of = batch.rooms();
-    return fmt::format("<vacate.Rooms {} of {}x{} on {}>", of.size(), of.rows(), of.cols(),
+    return std::format("<vacate.Rooms {} of {}x{} on {}>", of.size(), of.rows(), of.cols(),
                        of.device().name());
   });
   add("rows", &Rooms::rows, "H");

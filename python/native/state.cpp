@@ -1,7 +1,7 @@
 // A batch's state as NumPy arrays, and the numbers that follow from it.
-#include <fmt/core.h>
 
 #include <cstring>
+#include <format>
 
 #include "inspect.hpp"
 #include "report/start_bounds.hpp"
@@ -69,7 +69,7 @@ void set_state(Batch& batch, const nb::dict& arrays) {
     nb::ndarray<const Crossing<T>, nb::c_contig, nb::device::cpu> array;
     if (!nb::try_cast(arrays.get(name, nb::none()), array) || !array.is_valid() ||
         array.nbytes() % sizeof(T) != 0) {
-      throw InputError(fmt::format("the state lacks the array '{}': take it from state()", name));
+      throw InputError(std::format("the state lacks the array '{}': take it from state()", name));
     }
     values.resize(array.nbytes() / sizeof(T));
     if (!values.empty())

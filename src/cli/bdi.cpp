@@ -1,5 +1,6 @@
 // `vacate bdi`: Lee and Son's study of people who learn how far to trust their beliefs.
-#include <fmt/core.h>
+
+#include <format>
 
 #include "frame/command.hpp"
 #include "vacate/bdi_study.hpp"
@@ -39,7 +40,7 @@ struct Bdi {
     // Without `out`, which `vacate play --config` would take for the name of a picture.
     const Record settings = settings_of(*this).set("out", {});
     folder.save("result.json", Record(values).merge(provenance(settings, config)).json());
-    return {config, values, fmt::format("{}\nsaved in {}\n", describe(result), folder.name())};
+    return {config, values, std::format("{}\nsaved in {}\n", describe(result), folder.name())};
   }
 };
 

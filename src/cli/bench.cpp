@@ -1,7 +1,7 @@
 // `vacate bench`: the step rate of one path.
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 
 #include "frame/command.hpp"
 #include "frame/trial.hpp"
@@ -44,7 +44,7 @@ struct Bench {
           "of --policy; training: an update, beside its network's passes alone",
           kPaths);
     TrainOptions::fields(self.training, [&](std::string_view name, auto&&... rest) {
-      if (std::ranges::count(kOfTheNetwork, name) > 0) field(name, rest...);
+      if (std::ranges::contains(kOfTheNetwork, name)) field(name, rest...);
     });
     field("observation", self.observation, "The type of the observation that each step writes",
           kFormats);
@@ -73,7 +73,7 @@ struct Bench {
                 .set("forward_backward_seconds", cost.forward_backward)
                 .set("bootstrap_seconds", cost.bootstrap)
                 .set("update_over_passes", ratio),
-            fmt::format(
+            std::format(
                 "training on {} rooms on {}\n"
                 "  {:.4g} transitions/s; an update takes {:.3f} ms, {:.2f} times its passes\n"
                 "  alone, forward and backward take {:.3f} ms and the target network {:.3f} ms\n",
@@ -83,7 +83,7 @@ struct Bench {
 
   [[nodiscard]] Result run() const {
     if (path != "policy" && trial.policy != TrialOptions{}.policy) {
-      throw InputError(fmt::format("the {} path has actions of its own: add --path policy", path));
+      throw InputError(std::format("the {} path has actions of its own: add --path policy", path));
     }
     if (path == "training") return time_training();
     Workload work(chosen<BenchPath>(kPaths, path));
@@ -106,7 +106,7 @@ struct Bench {
             .set("bytes_per_s", rate.bytes_per_s)
             .set("state_bytes", rate.footprint.state)
             .set("total_bytes", rate.footprint.total()),
-        fmt::format("{} path, {} rooms of {}x{} on {}\n"
+        std::format("{} path, {} rooms of {}x{} on {}\n"
                     "  {:.4g} room-steps/s, {:.4g} cell-steps/s\n"
                     "  {:.1f} GB/s of actions and results\n",
                     path, config.rooms, plan.rows(), plan.cols(), config.device.hardware(),
@@ -114,7 +114,7 @@ struct Bench {
     if (copy) {
       const double bandwidth = copy_bandwidth(config.device);
       result.values.set("copy_bytes_per_s", bandwidth);
-      result.text += fmt::format("  {:.1f} GB/s in a plain copy\n", bandwidth / 1e9);
+      result.text += std::format("  {:.1f} GB/s in a plain copy\n", bandwidth / 1e9);
     }
     return result;
   }

@@ -1,7 +1,8 @@
 // vacate info: describes and draws a plan.
-#include <fmt/core.h>
 
 #include <filesystem>
+#include <format>
+#include <print>
 
 #include "frame/command.hpp"
 #include "vacate/draw.hpp"
@@ -65,13 +66,13 @@ struct Info {
   void save(const OutputFile& file, const Plan& shown) const {
     if (file.extension() == ".png") {
       Sketch sketch = Sketcher(shown, {1600, 1600}, room.neighbours).plan();
-      sketch.caption = fmt::format("{} rows, {} columns", shown.rows(), shown.cols());
+      sketch.caption = std::format("{} rows, {} columns", shown.rows(), shown.cols());
       file.write(to_png({&sketch, 1}));
       return;
     }
     std::error_code absent;
     if (std::filesystem::exists(*out, absent)) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "{} exists and may have been edited: delete it, or choose another name", *out));
     }
     file.write(plan_text(shown, file.extension() == ".csv" ? "," : ""));
@@ -81,12 +82,12 @@ struct Info {
     const RoomsConfig config = make_config(room);
     if (plan < 0 || plan >= std::ssize(config.plans)) {
       throw InputError(
-          fmt::format("--plan is {}: it must be from 0 to {}", plan, config.plans.size() - 1));
+          std::format("--plan is {}: it must be from 0 to {}", plan, config.plans.size() - 1));
     }
     const Plan& shown = config.plans[plan];
     const Census census = take_census(shown, config.neighbours);
     const Start start = start_in(config, shown, census);
-    if (start.problem) fmt::print(stderr, "no episode can start: {}\n", *start.problem);
+    if (start.problem) std::println(stderr, "no episode can start: {}", *start.problem);
 
     std::string text;
     if (out) {
@@ -97,21 +98,21 @@ struct Info {
       text += '\n';
     }
     const auto line = [&](std::string_view name, const std::string& value) {
-      text += fmt::format("{:13}{}\n", name, value);
+      text += std::format("{:13}{}\n", name, value);
     };
     if (config.plans.size() > 1) {
-      line("plan", fmt::format("{}, number {} of {}", shown.name(), plan, config.plans.size()));
+      line("plan", std::format("{}, number {} of {}", shown.name(), plan, config.plans.size()));
     }
-    line("size", fmt::format("{} rows, {} columns ({:g} m by {:g} m)", shown.rows(), shown.cols(),
+    line("size", std::format("{} rows, {} columns ({:g} m by {:g} m)", shown.rows(), shown.cols(),
                              shown.rows() * kCellMetres, shown.cols() * kCellMetres));
-    line("floor", fmt::format("{} cells", census.floor));
-    line("unreachable", fmt::format("{} cells", census.unreachable));
-    line("exits", fmt::format("{} cells", census.exits));
-    if (census.burning > 0) line("burning", fmt::format("{} cells", census.burning));
+    line("floor", std::format("{} cells", census.floor));
+    line("unreachable", std::format("{} cells", census.unreachable));
+    line("exits", std::format("{} cells", census.exits));
+    if (census.burning > 0) line("burning", std::format("{} cells", census.burning));
     if (start.max_steps) {
       const bool drawn = !config.people && !config.density && config.zones.empty();
-      line("people", fmt::format("{}, {}", start.people, drawn ? "as drawn" : "placed at random"));
-      line("farthest", fmt::format("{} moves from an exit", census.farthest));
+      line("people", std::format("{}, {}", start.people, drawn ? "as drawn" : "placed at random"));
+      line("farthest", std::format("{} moves from an exit", census.farthest));
       line("step limit", std::to_string(*start.max_steps));
     }
     if (census.exits > 0 && has_margin(shown)) {

@@ -1,8 +1,9 @@
 // vacate play: shows one episode in the terminal, or saves it.
-#include <fmt/core.h>
 
 #include <chrono>
 #include <cstdio>
+#include <format>
+#include <print>
 #include <thread>
 
 #include "frame/command.hpp"
@@ -18,9 +19,9 @@ namespace {
 
 /// Shows the frames in turn, in one place on the screen, and leaves the last.
 void animate(const Recording& recording, bool colour, double frames_per_second) {
-  fmt::print("\x1b[2J");
+  std::print("\x1b[2J");
   for (const Sketch& frame : recording.frames) {
-    fmt::print("\x1b[H\x1b[J{}", to_text(frame, colour));
+    std::print("\x1b[H\x1b[J{}", to_text(frame, colour));
     std::fflush(stdout);
     std::this_thread::sleep_for(std::chrono::duration<double>(1 / frames_per_second));
   }
@@ -59,9 +60,9 @@ struct Play {
   void take_defaults() { subject.take_defaults(); }
 
   void check() const {
-    if (fps < 0.1) throw InputError(fmt::format("--fps is {}: it must be at least 0.1", fps));
+    if (fps < 0.1) throw InputError(std::format("--fps is {}: it must be at least 0.1", fps));
     if (episode < 0 || episode >= kFirstEvaluationRoom) {
-      throw InputError(fmt::format("--episode is {}: it must be from 0 to {}", episode,
+      throw InputError(std::format("--episode is {}: it must be from 0 to {}", episode,
                                    kFirstEvaluationRoom - 1));
     }
     if (out && out == heatmap) throw InputError("--out and --heatmap need different files");
@@ -97,7 +98,7 @@ struct Play {
     std::string text;
     if (ways_file) {
       ways_file->write([&](std::ostream& ways) { record(&ways); });
-      text += fmt::format("saved {}\n", *trajectories);
+      text += std::format("saved {}\n", *trajectories);
     } else {
       record(nullptr);
     }
@@ -105,11 +106,11 @@ struct Play {
 
     if (episode_file) {
       episode_file->write(sheet ? to_png(recording.frames) : to_gif(recording.frames, fps));
-      text += fmt::format("saved {} ({} frames)\n", *out, recording.frames.size());
+      text += std::format("saved {} ({} frames)\n", *out, recording.frames.size());
     }
     if (heat_file) {
       heat_file->write(to_png({&recording.heat_map, 1}));
-      text += fmt::format("saved {}\n", *heatmap);
+      text += std::format("saved {}\n", *heatmap);
     }
     if (!saving) {
       if (terminal.live && !prints_json()) {
@@ -123,7 +124,7 @@ struct Play {
     const std::int64_t inside = recording.people - recording.evacuated - recording.casualties;
     const double seconds = to_seconds(static_cast<double>(recording.steps));
     text +=
-        fmt::format("{} after {} steps ({} s): {} of {} evacuated, {} casualties, {} inside\n",
+        std::format("{} after {} steps ({} s): {} of {} evacuated, {} casualties, {} inside\n",
                     recording.cleared ? "empty" : "cut at the step limit", recording.steps, seconds,
                     recording.evacuated, recording.people, recording.casualties, inside);
     Record values;

@@ -1,7 +1,7 @@
 // `vacate report`: one page about a run, or about several side by side.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "frame/command.hpp"
 #include "vacate/error.hpp"
@@ -43,7 +43,7 @@ struct Report {
     if (page) page->write(to_html(sets));
     return {{},
             Record().set("runs", records),
-            describe(sets) + (page ? fmt::format("saved {}\n", *out) : "")};
+            describe(sets) + (page ? std::format("saved {}\n", *out) : "")};
   }
 };
 

@@ -1,8 +1,8 @@
 // `vacate scale`: speed, memory and evacuation time against room size, density and batch size.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "frame/command.hpp"
 #include "libtorch/libtorch.hpp"
@@ -35,7 +35,7 @@ std::vector<T> numbers(const std::string& name, const std::string& list, T least
     const std::string word = list.substr(start, comma - start);
     Option{name, &values.emplace_back()}.assign({&word, 1});
     if (values.back() < least || values.back() > most) {
-      throw InputError(fmt::format("--{} takes {} to {}, not {}", name, least, most, word));
+      throw InputError(std::format("--{} takes {} to {}, not {}", name, least, most, word));
     }
     start = comma + 1;
   }
@@ -99,13 +99,13 @@ struct Scale {
     constexpr std::array kShared{"neighbours", "seed", "device", "threads", "simd"};
     RoomOptions::fields(self.room, [&](std::string_view name, auto& member, std::string_view help,
                                        Choices choices = {}) {
-      if (std::ranges::count(kShared, name) > 0) field(name, member, help, choices);
+      if (std::ranges::contains(kShared, name)) field(name, member, help, choices);
     });
   }
 
   [[nodiscard]] RoomOptions room_of(int length, double share) const {
     RoomOptions options = room;
-    options.room = fmt::format("{0}:{1}x{1}", style, length);
+    options.room = std::format("{0}:{1}x{1}", style, length);
     options.density = share;
     return options;
   }
@@ -151,7 +151,7 @@ struct Scale {
     if (!train) return;
     attempt([&] {
       if (static_cast<double>(config.rooms) * cells > budget.most_training) {
-        throw InputError(fmt::format("training is timed on up to {} cells", budget.most_training));
+        throw InputError(std::format("training is timed on up to {} cells", budget.most_training));
       }
       point.transitions_per_s = libtorch().training_throughput(config, seconds);
       point.train_rooms = config.rooms;
@@ -182,16 +182,16 @@ struct Scale {
     }
 
     for (const Sweep sweep : {Sweep::size, Sweep::density, Sweep::batch}) {
-      if (std::ranges::count(study, sweep, &Point::sweep) == 0) continue;
+      if (!std::ranges::contains(study, sweep, &Point::sweep)) continue;
       std::string caption = style;
-      if (sweep != Sweep::size) caption += fmt::format(", {0}x{0}", side);
-      if (sweep != Sweep::density) caption += fmt::format(", density {}", density);
-      caption += fmt::format("; vacate {} on {}", version(), base.device.hardware());
-      folder.save(fmt::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
+      if (sweep != Sweep::size) caption += std::format(", {0}x{0}", side);
+      if (sweep != Sweep::density) caption += std::format(", density {}", density);
+      caption += std::format("; vacate {} on {}", version(), base.device.hardware());
+      folder.save(std::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
     }
     const Record values = Record().set("folder", folder.name()).set("points", records);
     folder.save("scale.json", Record(values).merge(provenance(settings_of(*this), base)).json());
-    return {base, values, fmt::format("{}saved in {}\n", to_table(study), folder.name())};
+    return {base, values, std::format("{}saved in {}\n", to_table(study), folder.name())};
   }
 };
 

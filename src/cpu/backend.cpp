@@ -13,13 +13,15 @@
 namespace vacate {
 
 bool supported(Simd level) {
-#if defined(__x86_64__)
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-  if (level == Simd::avx2) return avx2;
+#ifdef VACATE_HAS_AVX2
+  if (level == Simd::avx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+#endif
+#ifdef VACATE_HAS_AVX512
   if (level == Simd::avx512) {
-    return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
-           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
+    return supported(Simd::avx2) && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
+           __builtin_cpu_supports("avx512vpopcntdq");
   }
 #endif
   return level == Simd::best || level == Simd::portable;
@@ -44,8 +46,10 @@ constexpr i64 kLeastWordsPerThread = 512;
 constexpr u32 kBandWords = 1024;
 
 auto runner([[maybe_unused]] Simd simd) {
-#if defined(__x86_64__)
+#ifdef VACATE_HAS_AVX512
   if (simd == Simd::avx512) return avx512::run;
+#endif
+#ifdef VACATE_HAS_AVX2
   if (simd == Simd::avx2) return avx2::run;
 #endif
   return portable::run;
@@ -162,8 +166,6 @@ u32 team_sum(const Team& team, u32 value) {
   team_barrier();
   return sum;
 }
-
-int available_threads() { return omp_get_num_procs(); }
 
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& sizes, int threads, Simd simd) {
   return std::make_unique<CpuBackend>(sizes, threads, simd);

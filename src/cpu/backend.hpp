@@ -5,9 +5,6 @@
 
 namespace vacate::cpu {
 
-/// The cores that this process may use.
-int available_threads();
-
 /// `simd` is a supported level, and not `best`.
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& sizes, int threads, Simd simd);
 

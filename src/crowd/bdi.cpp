@@ -1,9 +1,8 @@
 #include "vacate/bdi.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "crowd/rules/bdi_view.hpp"
 #include "crowd/run.hpp"
@@ -55,7 +54,7 @@ void set_odds(BdiView& view, const QMatrix& odds) {
       view.odds[state][action] = sum > 1 - 1e-6 ? 1 : static_cast<float>(sum);
     }
     if (!(std::abs(sum - 1) < 1e-6) || std::ranges::min(odds[state]) < 0) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "the odds of state {} are not probabilities that sum to 1: make them with action_odds",
           state + 1));
     }
@@ -104,7 +103,7 @@ struct BdiCrowd::Parts {
       view.exits = std::max<u32>(view.exits, exits.emplace_back(find_exits(plan)).size());
       if (view.exits <= kMostBdiExits) continue;
       throw InputError(
-          fmt::format("{} has {} exits, and the BDI model takes {}: join or close some of them",
+          std::format("{} has {} exits, and the BDI model takes {}: join or close some of them",
                       plan.name(), view.exits, kMostBdiExits));
     }
     const i64 count = std::ssize(plans);
@@ -163,7 +162,7 @@ struct BdiCrowd::Parts {
   std::vector<T> of_room(const T* array, i64 each, i64 room, Stream stream) const {
     const Arrays& memory = lodging.memory();
     if (room < 0 || room >= view.batch.rooms) {
-      throw InputError(fmt::format("there is no room {}: use 0 to {}", room, view.batch.rooms - 1));
+      throw InputError(std::format("there is no room {}: use 0 to {}", room, view.batch.rooms - 1));
     }
     return memory.get(array + room * each, each, stream);
   }

@@ -1,9 +1,8 @@
 // Exact inference, by one pass over the joint distribution of the seven nodes.
 #include "vacate/beliefs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 #include "crowd/tables.hpp"
@@ -26,7 +25,7 @@ void refuse_cycles(const crowd::Tables& tables) {
     }
   }
   if (const auto* node = std::ranges::find(rooted, false); node != rooted.end()) {
-    throw InputError(fmt::format("what \"{}\" is given leads round in a cycle: remove one link",
+    throw InputError(std::format("what \"{}\" is given leads round in a cycle: remove one link",
                                  kBeliefNodes[node - rooted.begin()]));
   }
 }
@@ -47,9 +46,9 @@ double probability_of(const std::array<unsigned, kNodes>& levels, const crowd::T
     const auto level = static_cast<unsigned>(Evidence::level(evidence, node));
     if (level == 3) continue;
     seen +=
-        fmt::format("{}{} {}", seen.empty() ? "" : ", ", kBeliefNodes[node], kLevelNames[level]);
+        std::format("{}{} {}", seen.empty() ? "" : ", ", kBeliefNodes[node], kLevelNames[level]);
   }
-  throw InputError(fmt::format(
+  throw InputError(std::format(
       "the tables give \"{}\" the probability 0, but a person may see it: put a small number in "
       "place of the 0",
       seen));

@@ -1,13 +1,13 @@
 // The JSON files of the BDI model: belief tables and Q matrices.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/words.hpp"
 #include "crowd/tables.hpp"
-#include "plan/words.hpp"
 #include "vacate/confidence.hpp"
 #include "vacate/error.hpp"
 
@@ -15,7 +15,6 @@ namespace vacate {
 namespace {
 
 using Json = nlohmann::json;
-using plan::quote;
 
 constexpr std::string_view kNodeNames = "fire, smoke, police, crowd, distance, risk and time";
 
@@ -27,12 +26,12 @@ auto with_file(const std::filesystem::path& file, Use use) {
   const std::uintmax_t size = std::filesystem::file_size(file, error);
   std::ifstream in(file, std::ios::binary);
   if (error || !in || size > kMostBytes) {
-    throw InputError(fmt::format("cannot read {}: give a JSON file of under 64 MB", file.string()));
+    throw InputError(std::format("cannot read {}: give a JSON file of under 64 MB", file.string()));
   }
   try {
     return use(std::string(std::istreambuf_iterator<char>(in), {}));
   } catch (const InputError& refusal) {
-    throw InputError(fmt::format("{}: {}", file.string(), refusal.what()));
+    throw InputError(std::format("{}: {}", file.string(), refusal.what()));
   }
 }
 
@@ -44,7 +43,7 @@ Json parse(std::string_view text) {
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second) {
       throw InputError(
-          fmt::format("{} is there twice: remove one", quote(parsed.get<std::string>())));
+          std::format("{} is there twice: remove one", quote(parsed.get<std::string>())));
     }
     return true;
   };
@@ -54,7 +53,7 @@ Json parse(std::string_view text) {
     throw InputError("this is not a JSON object: start from a file that 'vacate bdi' wrote");
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(fmt::format("this is not JSON ({}): start from a file that 'vacate bdi' wrote",
+    throw InputError(std::format("this is not JSON ({}): start from a file that 'vacate bdi' wrote",
                                  message.substr(message.find(' ') + 1)));
   }
 }
@@ -70,7 +69,7 @@ bool read_numbers(const Json& list, std::array<double, kSize>& numbers) {
 }
 
 Distribution read_row(const Json& node, std::string_view name, const std::string& row) {
-  const std::string where = fmt::format(R"(the row "{}" of "{}")", row, name);
+  const std::string where = std::format(R"(the row "{}" of "{}")", row, name);
   if (!node.contains(row)) throw InputError(where + " is missing: add it");
   Distribution numbers{};
   if (!read_numbers(node[row], numbers) || std::ranges::min(numbers) < 0) {
@@ -78,21 +77,21 @@ Distribution read_row(const Json& node, std::string_view name, const std::string
   }
   const double sum = numbers[0] + numbers[1] + numbers[2];
   if (std::abs(sum - 1) > 1e-6) {
-    throw InputError(fmt::format("{} sums to {:.7g}: make it sum to 1", where, sum));
+    throw InputError(std::format("{} sums to {:.7g}: make it sum to 1", where, sum));
   }
   return numbers;
 }
 
 std::vector<unsigned> read_given(const Json& node, std::string_view name) {
   if (!node.contains("given") || !node["given"].is_array()) {
-    throw InputError(fmt::format(R"("{}" needs a list "given", which may be empty)", name));
+    throw InputError(std::format(R"("{}" needs a list "given", which may be empty)", name));
   }
   std::vector<unsigned> given;
   for (const Json& parent : node["given"]) {
     const std::string word = parent.is_string() ? parent.get<std::string>() : "?";
     const unsigned index = std::ranges::find(kBeliefNodes, word) - kBeliefNodes.begin();
-    if (index == kBeliefNodes.size() || std::ranges::count(given, index) > 0) {
-      throw InputError(fmt::format(R"("{}" is given {}: name each of {} at most once)", name,
+    if (index == kBeliefNodes.size() || std::ranges::contains(given, index)) {
+      throw InputError(std::format(R"("{}" is given {}: name each of {} at most once)", name,
                                    quote(word), kNodeNames));
     }
     given.push_back(index);
@@ -102,7 +101,7 @@ std::vector<unsigned> read_given(const Json& node, std::string_view name) {
 
 crowd::NodeTable read_node(const Json& document, std::string_view name) {
   if (!document.contains(name)) {
-    throw InputError(fmt::format(R"(the node "{}" is missing: add it)", name));
+    throw InputError(std::format(R"(the node "{}" is missing: add it)", name));
   }
   const Json& node = document[std::string(name)];
   crowd::NodeTable table{read_given(node, name), {}};
@@ -110,13 +109,13 @@ crowd::NodeTable read_node(const Json& document, std::string_view name) {
   for (std::size_t parent = 0; parent < table.given.size(); ++parent) {
     for (const std::string& stem : std::exchange(rows, {})) {
       for (const std::string_view level : std::span(kLevelNames).first(3)) {
-        rows.push_back(fmt::format("{}{}{}", stem, stem.empty() ? "" : " ", level));
+        rows.push_back(std::format("{}{}{}", stem, stem.empty() ? "" : " ", level));
       }
     }
   }
   for (const auto& entry : node.items()) {
     if (entry.key() == "given" || std::ranges::count(rows, entry.key()) > 0) continue;
-    throw InputError(fmt::format(R"({} is not a row of "{}", whose rows are "{}" to "{}")",
+    throw InputError(std::format(R"({} is not a row of "{}", whose rows are "{}" to "{}")",
                                  quote(entry.key()), name, rows.front(), rows.back()));
   }
   for (const std::string& row : rows) table.rows.push_back(read_row(node, name, row));
@@ -132,8 +131,8 @@ crowd::Tables crowd::parse_tables(std::string_view json) {
   }
   for (const auto& entry : document.items()) {
     const std::string& key = entry.key();
-    if (key == "format" || key == "about" || std::ranges::count(kBeliefNodes, key) > 0) continue;
-    throw InputError(fmt::format("{} is not a node: they are {}", quote(key), kNodeNames));
+    if (key == "format" || key == "about" || std::ranges::contains(kBeliefNodes, key)) continue;
+    throw InputError(std::format("{} is not a node: they are {}", quote(key), kNodeNames));
   }
   Tables tables;
   for (std::size_t node = 0; node < tables.size(); ++node) {

@@ -1,12 +1,12 @@
 #include "crowd/ground.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <format>
 #include <limits>
 
+#include "base/words.hpp"
 #include "crowd/run.hpp"
 #include "rooms/limits.hpp"
 #include "rules/backend.hpp"
@@ -16,7 +16,8 @@ namespace vacate::crowd {
 
 void check_range(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return;
-  throw InputError(fmt::format("--{} is {}: it must be from {} to {}", name, value, least, most));
+  throw InputError(std::format("--{} is {}: it must be from {} to {}", name, decimal(value),
+                               decimal(least), decimal(most)));
 }
 
 void require_memory(Device device, double bytes) {
@@ -79,7 +80,7 @@ std::vector<u32> walking_distances(const Plan& plan, std::span<const u8> passage
     queues[diagonal].pop_front();
     if (distance != distances[cell]) continue;
     if (distance >= kNoWay - 2 * kDiagonal) {
-      throw InputError(fmt::format("a way out of {} is over {} cells long: add an exit",
+      throw InputError(std::format("a way out of {} is over {} cells long: add an exit",
                                    plan.name(), kNoWay / kStraight));
     }
     for (int d = 0; d < neighbours; ++d) {
@@ -110,8 +111,10 @@ bool Lodging::has_tables_for(const RoomsConfig& config) const {
 void run(const Rooms& rooms, AnyView view, Stream stream) {
   const RoomsConfig& config = rooms.config();
   if (config.device.is_cuda()) return gpu::run_crowd(view, config.device.index, stream);
-#if defined(__x86_64__)
+#ifdef VACATE_HAS_AVX512
   if (config.simd == Simd::avx512) return cpu::avx512::run_crowd(view, config.threads);
+#endif
+#ifdef VACATE_HAS_AVX2
   if (config.simd == Simd::avx2) return cpu::avx2::run_crowd(view, config.threads);
 #endif
   cpu::portable::run_crowd(view, config.threads);

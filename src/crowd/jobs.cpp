@@ -6,12 +6,14 @@
 #include <exception>
 #include <utility>
 
+#include "base/cores.hpp"
+
 namespace vacate::crowd {
 
 void run_jobs(std::size_t count, RoomsConfig config, const Job& job,
               const OnProgress& on_progress) {
   struct Abandoned : std::exception {};
-  const std::size_t cores = config.threads > 0 ? config.threads : omp_get_num_procs();
+  const std::size_t cores = config.threads > 0 ? config.threads : default_threads();
   const bool side_by_side = !config.device.is_cuda() && cores > 1 && count >= 2 * cores;
   if (side_by_side) config.threads = 1;
 

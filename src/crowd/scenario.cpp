@@ -1,12 +1,11 @@
 // The BDI model's options, and what they put on a plan.
 #include "crowd/scenario.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
-#include "plan/words.hpp"
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/plan_file.hpp"
 
@@ -23,12 +22,12 @@ void check(const BdiOptions& options) {
   check_range("first-confidence", options.first_confidence, 0, 1);
   if (options.deviation != "reshaped" && options.deviation != "raw") {
     throw InputError(
-        fmt::format("--deviation takes reshaped or raw, not {}", plan::quote(options.deviation)));
+        std::format("--deviation takes reshaped or raw, not {}", quote(options.deviation)));
   }
   check_range("novices", options.novices, 0, 1);
   check_range("police", options.police, 0, kMostPolice);
   if (options.posts.size() > kMostPolice) {
-    throw InputError(fmt::format("there are too many posts: give at most {}", kMostPolice));
+    throw InputError(std::format("there are too many posts: give at most {}", kMostPolice));
   }
   check_range("blast", options.blast, 0, kFarthest);
   check_range("least-speed", options.least_speed, 0.01, 1);
@@ -48,13 +47,13 @@ void check(const BdiOptions& options) {
 
 u32 floor_cell(std::string_view option, std::string_view text, const Plan& plan) {
   std::string_view rest = text;
-  const std::optional<int> row = plan::number_in<int>(plan::cut(rest, ','));
-  const std::optional<int> col = plan::number_in<int>(rest);
+  const std::optional<int> row = number_in<int>(cut(rest, ','));
+  const std::optional<int> col = number_in<int>(rest);
   if (!row || !col) {
-    throw InputError(fmt::format("--{} {}: write a cell, ROW,COL", option, plan::quote(text)));
+    throw InputError(std::format("--{} {}: write a cell, ROW,COL", option, quote(text)));
   }
   if (const Cell cell = plan.at(*row, *col); cell == Cell::wall || cell == Cell::exit) {
-    throw InputError(fmt::format("--{} {},{} is not on the floor of {}: 'vacate info' draws it",
+    throw InputError(std::format("--{} {},{} is not on the floor of {}: 'vacate info' draws it",
                                  option, *row, *col, plan.name()));
   }
   return *row * plan.cols() + *col;
@@ -102,7 +101,7 @@ Habits make_habits(const HabitOptions& options) {
   const bool greedy = options.choice == "greedy";
   if (!greedy && options.choice != "softmax") {
     throw InputError(
-        fmt::format("--choice takes greedy or softmax, not {}", plan::quote(options.choice)));
+        std::format("--choice takes greedy or softmax, not {}", quote(options.choice)));
   }
   if (options.q_matrix) {
     return {
@@ -127,7 +126,7 @@ RoomsConfig bdi_config(RoomsConfig config, const BdiModel& model) {
     config.max_steps = config.max_steps.value_or(step_limit(config));
   } catch (const InputError& refusal) {
     step_limit(calm);  // throws if the bomb is not to blame
-    throw InputError(fmt::format("after the bomb, {}, or lower --blast", refusal.what()));
+    throw InputError(std::format("after the bomb, {}, or lower --blast", refusal.what()));
   }
   return config;
 }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <thread>
 
+#include "base/cores.hpp"
 #include "crowd/ground.hpp"
 #include "crowd/jobs.hpp"
 #include "vacate/bdi_study.hpp"
@@ -23,7 +23,7 @@ constexpr std::array kSweep{0.3, 0.5, 0.7, 0.9};
 i64 batch_size(const RoomsConfig& config) {
   std::size_t cells = 1;
   for (const Plan& plan : config.plans) cells = std::max(cells, plan.cells().size());
-  const i64 cores = config.threads > 0 ? config.threads : std::thread::hardware_concurrency();
+  const i64 cores = config.threads > 0 ? config.threads : default_threads();
   const i64 budget = config.device.is_cuda() ? 1 << 24 : cores << 17;
   return std::clamp<i64>(budget / static_cast<i64>(cells), 1, 1024);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/words.hpp"
+#include "base/words.hpp"
 
 namespace vacate::draw {
 namespace {
@@ -72,7 +72,7 @@ void Canvas::disc(Point corner, int diameter, Ink ink) {
 void Canvas::write(Point corner, std::string_view text) {
   for (const char letter : text) {
     for (const Typeface& typeface : kTypefaces) {
-      const std::size_t index = typeface.letters.find(plan::lower(letter));
+      const std::size_t index = typeface.letters.find(lower(letter));
       if (index == std::string_view::npos) continue;
       for (int y = 0; y < kDotsDown; ++y) {
         for (int x = 0; x < kDotsAcross; ++x) {

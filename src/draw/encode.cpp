@@ -1,10 +1,10 @@
 // Pages as PNG and GIF bytes.
-#include <fmt/core.h>
 #include <gif_lib.h>
 #include <png.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <memory>
 
 #include "draw/page.hpp"
@@ -63,7 +63,7 @@ std::string to_png(std::span<const Sketch> sketches) {
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&image, bytes.data(), &size, 0, canvas.pixels().data(), 0,
                                 draw::palette().data()) == 0) {
-    throw std::runtime_error(fmt::format("libpng could not encode the picture: {}", image.message));
+    throw std::runtime_error(std::format("libpng could not encode the picture: {}", image.message));
   }
   bytes.resize(size);
   return bytes;

@@ -1,14 +1,13 @@
 #include "vacate/output_file.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <format>
 #include <fstream>
 #include <utility>
 
-#include "plan/words.hpp"
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -17,20 +16,20 @@ namespace fs = std::filesystem;
 
 OutputFile::OutputFile(fs::path path, Choices extensions, std::span<const Plan> inputs)
     : path_(std::move(path)), extension_(path_.extension().string()) {
-  std::ranges::transform(extension_, extension_.begin(), plan::lower);
-  if (std::ranges::count(extensions, extension_) == 0) {
-    throw InputError(fmt::format("cannot tell what to write to '{}': end its name with {}",
-                                 path_.string(), fmt::join(extensions, " or ")));
+  std::ranges::transform(extension_, extension_.begin(), lower);
+  if (!std::ranges::contains(extensions, extension_)) {
+    throw InputError(std::format("cannot tell what to write to '{}': end its name with {}",
+                                 path_.string(), joined(extensions, " or ")));
   }
   std::error_code absent;
   if (path_.has_parent_path() && !fs::is_directory(path_.parent_path(), absent)) {
-    throw InputError(fmt::format("there is no folder {}: make it, or choose another",
+    throw InputError(std::format("there is no folder {}: make it, or choose another",
                                  path_.parent_path().string()));
   }
   for (const Plan& input : inputs) {
     if (fs::equivalent(input.name(), path_, absent)) {
       throw InputError(
-          fmt::format("{} is the plan that is being read: choose another name", path_.string()));
+          std::format("{} is the plan that is being read: choose another name", path_.string()));
     }
   }
 }
@@ -41,7 +40,7 @@ void OutputFile::write(std::string_view bytes) const {
 
 void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {
   const fs::path partial =
-      path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), getpid());
+      path_.parent_path() / std::format(".{}.{}", path_.filename().string(), getpid());
   std::ofstream file(partial, std::ios::binary);
   std::error_code absent;
   try {
@@ -56,23 +55,23 @@ void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {
   if (!file || error) {
     fs::remove(partial, absent);
     throw InputError(
-        fmt::format("cannot write {} ({}): choose another place", path_.string(), error.message()));
+        std::format("cannot write {} ({}): choose another place", path_.string(), error.message()));
   }
 }
 
 OutputFolder::OutputFolder(const std::optional<std::string>& wanted, std::string_view name)
-    : path_(wanted.value_or(fmt::format("runs/{}-1", name))) {
+    : path_(wanted.value_or(std::format("runs/{}-1", name))) {
   std::error_code error;
   // Of several processes that start together, only one can make a folder.
   const auto taken = [&] {
     return fs::exists(path_, error) || (!fs::create_directories(path_, error) && !error);
   };
   for (int n = 2; !wanted && taken(); ++n) {
-    path_ = fmt::format("runs/{}-{}", name, n);
+    path_ = std::format("runs/{}-{}", name, n);
   }
   fs::create_directories(path_, error);
   if (error || !fs::is_empty(path_, error)) {
-    throw InputError(fmt::format("cannot save in {} ({}); give --out a new folder", path_.string(),
+    throw InputError(std::format("cannot save in {} ({}); give --out a new folder", path_.string(),
                                  error ? error.message() : "it is not empty"));
   }
 }

@@ -1,9 +1,8 @@
 #include "vacate/recording.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
 #include <optional>
 #include <utility>
 
@@ -115,11 +114,11 @@ struct Roles {
 Sketch sketch_of(const Sketcher& sketcher, const State& state, const Roles& roles) {
   Sketch sketch =
       sketcher.scene({state.people, state.fire, state.smoke, roles.novices, roles.police});
-  sketch.caption = fmt::format("step {}: {} inside, {} out", state.step[0],
+  sketch.caption = std::format("step {}: {} inside, {} out", state.step[0],
                                population(state.people), state.evacuated[0]);
-  if (!state.fire.empty()) sketch.caption += fmt::format(", {} dead", state.casualties[0]);
+  if (!state.fire.empty()) sketch.caption += std::format(", {} dead", state.casualties[0]);
   if (roles.confidence > 0) {
-    sketch.caption += fmt::format(", CI {:.2f}",
+    sketch.caption += std::format(", CI {:.2f}",
                                   roles.confidence / static_cast<double>(population(state.people)));
   }
   return sketch;
@@ -132,7 +131,7 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
   constexpr int kMostFrames = 1000;
   if (options.frames < 1 || options.frames > kMostFrames) {
     throw InputError(
-        fmt::format("--frames is {}: it must be from 1 to {}", options.frames, kMostFrames));
+        std::format("--frames is {}: it must be from 1 to {}", options.frames, kMostFrames));
   }
   config.rooms = 1;
   config.autoreset = Autoreset::off;

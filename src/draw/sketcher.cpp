@@ -1,8 +1,9 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <format>
+#include <mdspan>
 #include <utility>
 
 #include "draw/ink.hpp"
@@ -100,7 +101,7 @@ Sketch Sketcher::scene(const Scene& scene) const {
   for (const auto plane : {scene.people, scene.fire, scene.smoke}) {
     if (!plane.empty() && std::ssize(plane) != words) {
       throw InputError(
-          fmt::format("a plane has {} words: give one room's {}", plane.size(), words));
+          std::format("a plane has {} words: give one room's {}", plane.size(), words));
     }
   }
   struct Tally {
@@ -133,10 +134,11 @@ Sketch Sketcher::scene(const Scene& scene) const {
   const auto mark = [&](std::uint32_t cell, draw::Ink with) {
     if (cell >= plan_.cells().size()) {
       throw InputError(
-          fmt::format("there is no cell {}: use 0 to {}", cell, plan_.cells().size() - 1));
+          std::format("there is no cell {}: use 0 to {}", cell, plan_.cells().size() - 1));
     }
     const auto [row, col] = std::div(static_cast<int>(cell), plan_.cols());
-    draw::Ink& ink = sketch.inks[row / sketch.block * sketch.cols + col / sketch.block];
+    draw::Ink& ink = std::mdspan(sketch.inks.data(), sketch.rows,
+                                 sketch.cols)[row / sketch.block, col / sketch.block];
     if (draw::is_mix(ink)) ink = with;
   };
   for (const std::uint32_t cell : scene.police) mark(cell, draw::kPolice);
@@ -149,7 +151,7 @@ Sketch Sketcher::scene(const Scene& scene) const {
 
 Sketch Sketcher::heat_map(std::span<const std::uint32_t> counts) const {
   if (counts.size() != plan_.cells().size()) {
-    throw InputError(fmt::format("a heat map of {} counts: give one for each of the {} cells",
+    throw InputError(std::format("a heat map of {} counts: give one for each of the {} cells",
                                  counts.size(), plan_.cells().size()));
   }
   std::vector<std::uint32_t> most(empty_.inks.size());

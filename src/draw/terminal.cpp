@@ -1,11 +1,12 @@
 // A sketch as text. A tile is two characters wide, which makes it about square.
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 
+#include "base/words.hpp"
 #include "draw/ink.hpp"
 #include "vacate/draw.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::string_view kPlain = "\x1b[0m";
 
 std::string background(draw::Ink ink) {
   const draw::Colour colour = draw::palette()[ink];
-  return fmt::format("\x1b[30;48;2;{};{};{}m", colour.red, colour.green, colour.blue);
+  return std::format("\x1b[30;48;2;{};{};{}m", colour.red, colour.green, colour.blue);
 }
 
 std::string tiles(std::span<const draw::Ink> inks, bool colour) {
@@ -33,17 +34,17 @@ std::string tiles(std::span<const draw::Ink> inks, bool colour) {
 std::string key_line(const Sketch& sketch, bool colour) {
   std::vector<std::string> entries;
   for (const draw::KeyEntry& entry : draw::key_of({&sketch, 1})) {
-    entries.push_back(fmt::format("{} {}", tiles({&entry.ink, 1}, colour), entry.name));
+    entries.push_back(std::format("{} {}", tiles({&entry.ink, 1}, colour), entry.name));
   }
   if (sketch.hottest > 0) {
     constexpr std::array<draw::Ink, 2> kEnds{draw::kCoolest,
                                              draw::kCoolest + draw::kHeatLevels - 1};
-    entries.push_back(fmt::format("{} least to {} most ({})", tiles({&kEnds[0], 1}, colour),
+    entries.push_back(std::format("{} least to {} most ({})", tiles({&kEnds[0], 1}, colour),
                                   tiles({&kEnds[1], 1}, colour), sketch.hottest));
   }
-  std::string text = fmt::format("{}\n", fmt::join(entries, "   "));
+  std::string text = joined(entries, "   ") + '\n';
   if (sketch.block > 1) {
-    text += fmt::format("a tile is {0}x{0} cells{1}\n", sketch.block,
+    text += std::format("a tile is {0}x{0} cells{1}\n", sketch.block,
                         colour ? "" : ": + some wall, p some people");
   }
   return text;
@@ -67,7 +68,7 @@ Extent Terminal::extent() const { return {std::max(lines - 5, 8), std::max((colu
 
 std::string to_text(const Sketch& sketch, bool colour) {
   const auto digits = [&](int tiles) {
-    return static_cast<int>(fmt::formatted_size("{}", (tiles - 1) * sketch.block));
+    return static_cast<int>(std::formatted_size("{}", (tiles - 1) * sketch.block));
   };
   const int margin = digits(sketch.rows);
   std::string text = sketch.caption.empty() ? "" : sketch.caption + '\n';
@@ -76,12 +77,12 @@ std::string to_text(const Sketch& sketch, bool colour) {
   const int pitch = draw::label_pitch(digits(sketch.cols) / 2 + 1);
   for (int col = 0; col < sketch.cols; col += pitch) {
     labels.resize(margin + 1 + 2 * col, ' ');
-    labels += fmt::to_string(col * sketch.block);
+    labels += std::to_string(col * sketch.block);
   }
   text += labels + '\n';
   std::span<const draw::Ink> inks = sketch.inks;
   for (int row = 0; row < sketch.rows; ++row, inks = inks.subspan(sketch.cols)) {
-    text += fmt::format("{:>{}} {}\n", row * sketch.block, margin,
+    text += std::format("{:>{}} {}\n", row * sketch.block, margin,
                         tiles(inks.first(sketch.cols), colour));
   }
   return text + key_line(sketch, colour);

@@ -1,9 +1,8 @@
 #include "draw/trajectories.hpp"
 
-#include <fmt/compile.h>
-
 #include <bit>
 #include <cstdlib>
+#include <format>
 #include <ostream>
 
 #include "vacate/plan_file.hpp"
@@ -12,7 +11,7 @@
 namespace vacate::draw {
 namespace {
 
-std::string metres(double cells) { return fmt::format("{:.1f}", cells * kCellMetres); }
+std::string metres(double cells) { return std::format("{:.1f}", cells * kCellMetres); }
 
 }  // namespace
 
@@ -27,7 +26,7 @@ Trajectories::Trajectories(std::ostream& out, const Rooms& room, const State& st
     }
   }
   // PedPy finds the frame rate and the unit in these lines.
-  out_ << fmt::format("# vacate trajectories, format 1\n# framerate: {}\n# id frame x/m y/m z/m\n",
+  out_ << std::format("# vacate trajectories, format 1\n# framerate: {}\n# id frame x/m y/m z/m\n",
                       1 / kStepSeconds);
   write_frame();
 }
@@ -45,7 +44,7 @@ bool Trajectories::follow(std::span<const std::uint64_t> people) {
     if (plan_.cells()[person.cell] != Cell::exit) continue;
     const auto [row, col] = std::div(static_cast<int>(person.cell), plan_.cols());
     beyond +=
-        fmt::format("{} {} {} {} 0\n", person.id, frame_ + 1, metres(col + 0.5 + across / 4.0),
+        std::format("{} {} {} {} 0\n", person.id, frame_ + 1, metres(col + 0.5 + across / 4.0),
                     metres(plan_.rows() - (row + 0.5 + down / 4.0)));
   }
   write_frame();
@@ -57,13 +56,13 @@ bool Trajectories::follow(std::span<const std::uint64_t> people) {
 }
 
 void Trajectories::write_frame() {
-  fmt::memory_buffer lines;
+  std::string lines;
   const auto cols = static_cast<std::uint32_t>(x_.size());
   for (const auto [id, cell] : inside_) {
-    fmt::format_to(fmt::appender(lines), FMT_COMPILE("{} {} {} {} 0\n"), id, frame_,
-                   x_[cell % cols], y_[cell / cols]);
+    std::format_to(std::back_inserter(lines), "{} {} {} {} 0\n", id, frame_, x_[cell % cols],
+                   y_[cell / cols]);
   }
-  out_.write(lines.data(), std::ssize(lines));
+  out_ << lines;
 }
 
 }  // namespace vacate::draw

@@ -1,8 +1,7 @@
 #include "vacate/agent_options.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "vacate/error.hpp"
 #include "vacate/rooms.hpp"
@@ -12,7 +11,7 @@ namespace {
 
 void require(std::string_view name, const std::optional<std::int64_t>& value, std::int64_t most) {
   if (value && (*value < 1 || *value > most)) {
-    throw InputError(fmt::format("--{} takes 1 to {}, not {}", name, most, *value));
+    throw InputError(std::format("--{} takes 1 to {}, not {}", name, most, *value));
   }
 }
 
@@ -22,7 +21,7 @@ void check(const Recipe& recipe) {
   require("batch", options.batch, 1 << 20);
   require("train-episodes", options.train_episodes, 1'000'000'000'000);
   if (options.agent != "mdqn" && options.agent != "dqn" && options.agent != "iql") {
-    throw InputError(fmt::format("--agent takes one of mdqn, dqn, iql, not '{}'", options.agent));
+    throw InputError(std::format("--agent takes one of mdqn, dqn, iql, not '{}'", options.agent));
   }
   if (options.agent != "dqn" && (options.replay || options.batch)) {
     throw InputError("only --agent dqn has a replay memory; leave out --replay and --batch");
@@ -30,7 +29,7 @@ void check(const Recipe& recipe) {
   if (options.agent != "mdqn" &&
       recipe.training.credit != default_recipe(options.agent).training.credit) {
     throw InputError(
-        fmt::format("--agent {} has its own target; leave out --credit", options.agent));
+        std::format("--agent {} has its own target; leave out --credit", options.agent));
   }
 }
 
@@ -45,7 +44,7 @@ void size_replay(Recipe& recipe, const RoomsConfig& config) {
   try {
     sized_for(replayed, config);
   } catch (const InputError&) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "replaying {} transitions from each of {} rooms does not fit {}; lower --batch or --rooms",
         *options.batch, rooms, config.device.name()));
   }
@@ -60,7 +59,7 @@ void size_replay(Recipe& recipe, const RoomsConfig& config) {
       static_cast<double>(std::min(config.device.free_memory(), Device().free_memory()));
   if (bytes > free) {
     constexpr double kGiB = 1 << 30;
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "a replay of {} transitions for each of {} rooms needs about {:.1f} GiB, and {:.1f} GiB "
         "are free; lower --replay or --rooms",
         *options.replay, rooms, bytes / kGiB, free / kGiB));

@@ -1,7 +1,8 @@
 // The paper's two agents, and independent Q-learning.
 #include <ATen/Parallel.h>
 #include <c10/core/StreamGuard.h>
-#include <fmt/core.h>
+
+#include <format>
 
 #include "agent.hpp"
 #include "vacate/error.hpp"
@@ -312,7 +313,7 @@ Design built_in_design(const Rooms& rooms, const Recipe& recipe) {
 Policy load_policy(const std::filesystem::path& folder, const RoomsConfig& config) {
   const SavedRun run = read_run(folder);
   const Rooms room = training_rooms(config, {.count = 1});
-  if (config.threads > 0) at::set_num_threads(config.threads);
+  at::set_num_threads(room.config().threads);
   try {
     const learn::Design design = learn::network_design(room, run.recipe);
     const Network network = design.make();
@@ -320,7 +321,7 @@ Policy load_policy(const std::filesystem::path& folder, const RoomsConfig& confi
     network.module().to(torch_device(config.device));
     return design.greedy(network);
   } catch (const InputError& error) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "the network in {} does not fit these rooms ({}); add --config {} for the rooms that it "
         "was trained on. Only --network conv fits other sizes, and fire must stay on or off",
         folder.string(), error.what(), (folder / kSettingsFile).string()));

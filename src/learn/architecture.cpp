@@ -1,9 +1,8 @@
 #include "architecture.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "vacate/error.hpp"
 
@@ -74,7 +73,7 @@ Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
   Architecture architecture = layers_of(options, planes_of(rooms, options), rooms.cells(), outputs);
   const Size size = size_of(architecture, rooms.cells());
   if (size.parameters > kMostParameters) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "--network {} would have {:.0f} million parameters in a {}x{} room, and the limit is {} "
         "million; use {}",
         *options.network, size.parameters / 1e6, rooms.rows(), rooms.cols(),
@@ -86,7 +85,7 @@ Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
   const double bytes = 4 * (size.parameters + 3 * size.widest);
   const auto free = static_cast<double>(rooms.device().free_memory());
   if (bytes > free) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "--network {} needs about {:.1f} GiB for one {}x{} room, and {} has {:.1f} GiB free; use a "
         "smaller room or a narrower network",
         *options.network, bytes / kGiB, rooms.rows(), rooms.cols(), rooms.device().name(),
@@ -120,14 +119,14 @@ TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
         std::clamp<std::int64_t>(fit / 2, 1, learn::busy_batch(sized, config.device, room.cells()));
   }
   if (*sized.rooms > fit) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "training --network {} on {} of these {}x{} rooms needs about {:.1f} GiB, and {} has "
         "{:.1f} "
         "GiB free; {}",
         *sized.network, *sized.rooms, room.rows(), room.cols(),
         (fixed + per_room * static_cast<double>(*sized.rooms)) / kGiB, config.device.name(),
         free / kGiB,
-        fit > 0 ? fmt::format("use --rooms {} or fewer", fit)
+        fit > 0 ? std::format("use --rooms {} or fewer", fit)
                 : "train --network conv on a smaller room, and evaluate it on this one"));
   }
   return sized;

@@ -1,7 +1,6 @@
 #include "checkpoint.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <span>
 
 #include "vacate/error.hpp"
@@ -50,11 +49,11 @@ State take_state(const Checkpoint& checkpoint, Slice slice, State like) {
 std::string_view take_bytes(const Checkpoint& checkpoint, const std::string& name,
                             const std::string& type, std::vector<std::int64_t> shape, Slice slice) {
   const auto found = checkpoint.find(name);
-  if (found == checkpoint.end()) throw InputError(fmt::format("it lacks {}", name));
+  if (found == checkpoint.end()) throw InputError(std::format("it lacks {}", name));
   const bool per_room = name.starts_with(kPerRoom);
   if (per_room) shape.front() = slice.total;
   if (found->second.type != type || found->second.shape != shape) {
-    throw InputError(fmt::format("its {} does not fit this network or these rooms", name));
+    throw InputError(std::format("its {} does not fit this network or these rooms", name));
   }
   const std::string_view bytes = found->second.bytes;
   if (!per_room) return bytes;

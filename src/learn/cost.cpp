@@ -1,9 +1,9 @@
 // What an update costs, beside its network's passes alone.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <format>
 
 #include "optimizer.hpp"
 #include "repeater.hpp"
@@ -45,7 +45,7 @@ class Stopwatch {
 
 UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, double seconds) {
   if (!std::isfinite(seconds) || seconds <= 0) {
-    throw InputError(fmt::format("seconds is {}: it must be above 0", seconds));
+    throw InputError(std::format("seconds is {}: it must be above 0", seconds));
   }
   const TrainOptions sized = sized_for(options, config);
   Rooms rooms = training_rooms(config, {.count = *sized.rooms});

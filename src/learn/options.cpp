@@ -1,6 +1,8 @@
 // The trainer's defaults and the range of each option.
-#include <fmt/core.h>
 
+#include <format>
+
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/settings.hpp"
 #include "vacate/train_options.hpp"
@@ -41,7 +43,8 @@ template <class T>
 void require(std::string_view name, const std::optional<T>& value, double least, double most) {
   if (!value || (static_cast<double>(*value) >= least && static_cast<double>(*value) <= most))
     return;
-  throw InputError(fmt::format("--{} takes {} to {}, not {}", name, least, most, *value));
+  throw InputError(std::format("--{} takes {} to {}, not {}", name, decimal(least), decimal(most),
+                               decimal(static_cast<double>(*value))));
 }
 
 void check_ranges(const TrainOptions& options) {

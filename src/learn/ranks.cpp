@@ -5,20 +5,26 @@
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
-#ifdef USE_C10D_NCCL
-#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#ifdef VACATE_TORCH_CUDA
+#include <c10/cuda/CUDAGuard.h>
+#include <torch/csrc/cuda/nccl.h>
 #endif
 
 #include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <future>
+#include <print>
+#include <random>
 #include <sstream>
 #include <thread>
 
+#include "base/cores.hpp"
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/record_file.hpp"
 
@@ -32,13 +38,12 @@ int variable(const char* name, std::optional<int> fallback, int least, int most)
   const char* text = std::getenv(name);
   if (text == nullptr && fallback) return *fallback;
   const std::string_view word = text == nullptr ? "" : text;
-  int value = 0;
-  const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
-  if (failure != std::errc{} || end != word.end() || value < least || value > most) {
+  const std::optional<int> value = number_in<int>(word);
+  if (!value || *value < least || *value > most) {
     throw InputError(c10::str(name, " is '", word, "' and must be from ", least, " to ", most,
                               "; launch with torchrun, or unset WORLD_SIZE to train alone"));
   }
-  return value;
+  return *value;
 }
 
 /// LibTorch's messages have a source position before the cause, and advice or a trace after it.
@@ -47,6 +52,39 @@ std::string cause_of(const std::exception& error) {
   text = text.substr(0, std::min(text.find('\n'), text.find(". ")));
   if (text.starts_with('[')) text.remove_prefix(std::min(text.find("] ") + 2, text.size()));
   return std::string(text);
+}
+
+/// Waits for every rank, and returns a part of the store that no earlier start has used.
+///
+/// A launcher's store outlives a restart, and the machines need not agree on how many there have
+/// been. So each rank posts a random word, and rank 0 answers whichever word it finds, with one of
+/// its own, until that rank has arrived under it. Nobody reads the answer to an old word.
+c10::intrusive_ptr<c10d::Store> meet(const c10::intrusive_ptr<c10d::Store>& store,
+                                     const Launch& launch) {
+  std::random_device luck;
+  const std::string word = std::format("vacate/{:08x}{:08x}", luck(), luck());
+  const auto posted_by = [](int rank) { return std::format("vacate/word of {}", rank); };
+  if (launch.rank > 0) store->set(posted_by(launch.rank), word);
+  const auto fresh = c10::make_intrusive<c10d::PrefixStore>(
+      launch.rank > 0 ? store->get_to_str(word) : word, store);
+  const auto arrived = [](int rank) { return std::format("arrived {}", rank); };
+  if (launch.rank > 0) {
+    fresh->set(arrived(launch.rank), "yes");
+    fresh->wait({arrived(0)});
+    return fresh;
+  }
+  const auto deadline = std::chrono::steady_clock::now() + kLongestStart;
+  for (int rank = 1; rank < launch.ranks; ++rank) {
+    while (!fresh->check({arrived(rank)})) {
+      if (std::chrono::steady_clock::now() > deadline) {
+        throw RankError(std::format("rank {} did not come", rank));
+      }
+      store->set(store->get_to_str(posted_by(rank)), word);
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+  fresh->set(arrived(0), "yes");
+  return fresh;
 }
 
 /// Gloo's socket thread spins on a lock. With every core busy, its wake-up would preempt the thread
@@ -66,12 +104,12 @@ c10::intrusive_ptr<c10d::Backend> connect_gloo(const c10::intrusive_ptr<c10d::St
 
 /// Waits for the work that `start` returns.
 template <class Start>
-void collective(int rank, bool on_cpu, Start start) {
+void collective(int rank, Start start) {
   try {
     const c10::intrusive_ptr<c10d::Work> work = start();
     // A core that has gone to sleep takes longer to wake than a small message takes to arrive.
     const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-    while (on_cpu && !work->isCompleted() && std::chrono::steady_clock::now() < patience) {
+    while (!work->isCompleted() && std::chrono::steady_clock::now() < patience) {
       std::this_thread::yield();
     }
     work->wait();
@@ -95,39 +133,15 @@ std::optional<Launch> Launch::from_environment() {
                 .local_ranks = variable("LOCAL_WORLD_SIZE", 1, 1, ranks),
                 .address = address,
                 .port = variable("MASTER_PORT", std::nullopt, 1, 65'535),
-                .launcher_has_store = agent_store != nullptr && agent_store == std::string("True"),
-                .attempt = variable("TORCHELASTIC_RESTART_COUNT", 0, 0, kMost)};
+                .launcher_has_store = agent_store != nullptr && agent_store == std::string("True")};
 }
 
 struct Ranks::Group {
   std::chrono::milliseconds timeout{};
-  c10::intrusive_ptr<c10d::Store> store;
   c10::intrusive_ptr<c10d::Backend> gloo;
-  c10::intrusive_ptr<c10d::Backend> nccl;  ///< made by the first sum on a GPU
-
-  [[nodiscard]] c10::intrusive_ptr<c10d::Store> store_for(const char* backend) const {
-    return c10::make_intrusive<c10d::PrefixStore>(backend, store);
-  }
-
-  c10d::Backend& backend_for(at::Device device) {
-    if (device.is_cpu()) return *gloo;
-#ifdef USE_C10D_NCCL
-    if (!nccl) {
-      const auto options = c10d::ProcessGroupNCCL::Options::create();
-      options->timeout = kLongestStart;  // `watch` comes first
-      nccl = c10::make_intrusive<c10d::ProcessGroupNCCL>(store_for("nccl"), gloo->getRank(),
-                                                         gloo->getSize(), options);
-    }
-    return *nccl;
-#else
-    throw InputError("this build has no NCCL; build against a CUDA wheel, or use --device cpu");
-#endif
-  }
-
-  ~Group() {
-    // An orderly end would wait for ranks that may be gone.
-    if (nccl) std::uncaught_exceptions() > 0 ? nccl->abort() : nccl->shutdown();
-  }
+  /// NCCL's communicator, made by the first sum on a GPU. It is left to the end of the process,
+  /// because closing it would wait for ranks that may be gone.
+  void* nccl = nullptr;
 };
 
 Ranks::Ranks(const Launch& launch, double timeout)
@@ -141,14 +155,7 @@ Ranks::Ranks(const Launch& launch, double timeout)
         launch.address, c10d::TCPStoreOptions{.port = static_cast<std::uint16_t>(launch.port),
                                               .isServer = rank() == 0 && !launch.launcher_has_store,
                                               .timeout = kLongestStart});
-    // A launcher's store may still hold the keys of an earlier attempt.
-    group_->store =
-        c10::make_intrusive<c10d::PrefixStore>(c10::str("vacate", launch.attempt), store);
-    std::vector<std::string> everyone(size());
-    for (int each = 0; each < size(); ++each) everyone[each] = c10::str("started", each);
-    group_->store->set(everyone[rank()], "yes");
-    group_->store->wait(everyone);
-    group_->gloo = connect_gloo(group_->store_for("gloo"), launch, group_->timeout);
+    group_->gloo = connect_gloo(meet(store, launch), launch, group_->timeout);
   } catch (const std::exception& error) {
     throw RankError(c10::str("rank ", rank(), " could not meet the others at ", launch.address, ':',
                              launch.port, " (", cause_of(error), "); check that all ", size(),
@@ -171,7 +178,7 @@ void Ranks::all_gather(const void* mine, void* all, std::size_t bytes) const {
   const at::Tensor rows = at::from_blob(all, {size(), static_cast<std::int64_t>(bytes)}, at::kByte);
   std::vector<at::Tensor> input{rows[rank()].clone()};
   std::vector<std::vector<at::Tensor>> output{rows.unbind()};
-  collective(rank(), true, [&] { return group_->gloo->allgather(output, input); });
+  collective(rank(), [&] { return group_->gloo->allgather(output, input); });
 }
 
 std::vector<std::string> Ranks::exchange_bytes(std::string_view bytes) const {
@@ -203,9 +210,35 @@ void Ranks::require_same(const Record& settings) const {
 
 void Ranks::sum(const at::Tensor& tensor) const {
   if (!connected()) return;
-  c10d::Backend& backend = group_->backend_for(tensor.device());
   std::vector<at::Tensor> tensors{tensor};
-  collective(rank(), tensor.is_cpu(), [&] { return backend.allreduce(tensors); });
+  if (tensor.is_cpu()) return collective(rank(), [&] { return group_->gloo->allreduce(tensors); });
+#ifdef VACATE_TORCH_CUDA
+  // These wrappers are the same in every PyTorch that vacate builds with; c10d's NCCL class is not.
+  namespace nccl = torch::cuda::nccl;
+  const c10::cuda::CUDAGuard device(tensor.device());
+  if (group_->nccl == nullptr) {
+    nccl::ncclUniqueId id{};
+    if (rank() == 0) nccl::get_unique_id(id);
+    group_->nccl = nccl::comm_init_rank(size(), exchange(id).front(), rank());
+  }
+  nccl::all_reduce(tensors, tensors, static_cast<int>(nccl::ncclRedOp::Sum), {}, {group_->nccl});
+#else
+  throw InputError("this build has no NCCL; build against a CUDA wheel, or use --device cpu");
+#endif
+}
+
+int Ranks::threads() const {
+  struct Place {
+    std::array<char, 256> host;
+    cpu_set_t cores;
+  } mine{};
+  gethostname(mine.host.data(), mine.host.size() - 1);
+  sched_getaffinity(0, sizeof(mine.cores), &mine.cores);
+  const auto sharers = std::ranges::count_if(exchange(mine), [&](Place other) {
+    CPU_AND(&other.cores, &other.cores, &mine.cores);
+    return other.host == mine.host && CPU_COUNT(&other.cores) > 0;
+  });
+  return default_threads({.of_cores = static_cast<int>(sharers), .of_quota = launch_.local_ranks});
 }
 
 void Ranks::watch(const std::function<void()>& work) const {
@@ -215,9 +248,9 @@ void Ranks::watch(const std::function<void()>& work) const {
   std::promise<void> working;
   watchdog = std::async(std::launch::async, [this, ended = working.get_future()] {
     if (ended.wait_for(group_->timeout) == std::future_status::ready) return;
-    std::fprintf(stderr,
-                 "vacate: rank %d waited %g s for the other GPUs; see their output, or raise "
-                 "--rank-timeout, then %s\n",
+    std::println(stderr,
+                 "vacate: rank {} waited {:g} s for the other GPUs; see their output, or raise "
+                 "--rank-timeout, then {}",
                  rank(), std::chrono::duration<double>(group_->timeout).count(), kRemedy);
     std::_Exit(1);
   });

@@ -1,7 +1,6 @@
 #include "vacate/run_folder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
+#include <format>
 
 #include "tensorboard.hpp"
 #include "vacate/error.hpp"
@@ -28,7 +28,7 @@ constexpr std::string_view kEvents = "events.out.tfevents.";
 [[noreturn]] void cannot_write(const fs::path& path,
                                std::error_code cause = {errno, std::generic_category()}) {
   throw InputError(
-      fmt::format("cannot write {} ({}): choose another place", path.string(), cause.message()));
+      std::format("cannot write {} ({}): choose another place", path.string(), cause.message()));
 }
 
 void append(const fs::path& path, std::string_view bytes) {
@@ -70,7 +70,7 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view prefix) 
 std::vector<fs::path> checkpoints_in(const fs::path& folder) {
   std::vector<fs::path> files = files_in(folder, kCheckpoint);
   // A copy that someone made under a longer name is neither resumed nor removed.
-  const std::size_t length = fmt::format("{}{:013}.safetensors", kCheckpoint, 0).size();
+  const std::size_t length = std::format("{}{:013}.safetensors", kCheckpoint, 0).size();
   std::erase_if(files, [&](const fs::path& file) {
     return file.filename().string().size() != length || file.extension() != ".safetensors";
   });
@@ -79,10 +79,10 @@ std::vector<fs::path> checkpoints_in(const fs::path& folder) {
 
 /// What `OutputFile` leaves of our files when its process is killed.
 std::vector<fs::path> partial_files_in(const fs::path& folder) {
-  std::vector<fs::path> files = files_in(folder, fmt::format(".{}", kCheckpoint));
+  std::vector<fs::path> files = files_in(folder, std::format(".{}", kCheckpoint));
   for (const char* name : {kSettingsFile, kMetricsFile, kWeightsFile, kResultFile, kEpisodeFile,
                            kScoresFile, kReportFile}) {
-    std::ranges::copy(files_in(folder, fmt::format(".{}.", name)), std::back_inserter(files));
+    std::ranges::copy(files_in(folder, std::format(".{}.", name)), std::back_inserter(files));
   }
   return files;
 }
@@ -115,7 +115,7 @@ Table table_of(const Metrics& metrics, const Evaluation* greedy) {
   add("greedy_steps", greedy != nullptr ? greedy->steps.mean : NAN);
   add("greedy_casualties", greedy != nullptr ? greedy->casualties.mean : NAN);
   for (std::size_t i = 0; i < kPhases.size(); ++i) {
-    add(fmt::format("{}_seconds", kPhases.at(i)), metrics.phases.at(i));
+    add(std::format("{}_seconds", kPhases.at(i)), metrics.phases.at(i));
   }
   return table;
 }
@@ -125,9 +125,9 @@ std::string csv_rows(const Table& table) {
   for (const std::vector<double>& row : table.rows) {
     for (const double value : row) {
       if (value == std::trunc(value)) {
-        csv += fmt::format("{:.0f}", value);
+        csv += std::format("{:.0f}", value);
       } else if (!std::isnan(value)) {
-        csv += fmt::format("{:.7g}", value);
+        csv += std::format("{:.7g}", value);
       }
       csv += ',';
     }
@@ -153,7 +153,7 @@ std::string event_rows(const Table& table) {
 RunFolder::RunFolder(fs::path path, std::string_view name, bool resume)
     : path_(path.empty() ? create_numbered_folder(name) : std::move(path)) {
   const auto taken = [&] {
-    return InputError(fmt::format(
+    return InputError(std::format(
         "{} already exists, and is never written over; choose another --out{}", path_.string(),
         fs::exists(path_ / kSettingsFile) ? ", or go on with --resume" : ", or leave it out"));
   };
@@ -163,7 +163,7 @@ RunFolder::RunFolder(fs::path path, std::string_view name, bool resume)
   const std::shared_ptr<int> folder = opened(path_);
   lock_ = folder;
   if (flock(*folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "another process is training in {}; stop it, or choose another --out", path_.string()));
   }
   const std::vector<fs::path> partial = partial_files_in(path_);
@@ -181,7 +181,7 @@ void RunFolder::start_after(std::int64_t updates) {
   Table kept = table_of({}, nullptr);
   const Table earlier = updates > 0 ? read_metrics(path_) : Table();
   if (!earlier.rows.empty() && earlier.columns != kept.columns) {
-    throw InputError(fmt::format("the columns of {} have been changed; restore it, or move it away",
+    throw InputError(std::format("the columns of {} have been changed; restore it, or move it away",
                                  (path_ / kMetricsFile).string()));
   }
   kept.rows = earlier.rows;
@@ -199,7 +199,7 @@ void RunFolder::start_after(std::int64_t updates) {
   for (const fs::path& file : files_in(path_, kEvents)) fs::remove(file, absent);
   // A TensorBoard that is running reads on in a file whose name sorts later.
   const double now = seconds_since_1970();
-  events_ = path_ / fmt::format("{}{:.3f}.vacate", kEvents, now);
+  events_ = path_ / std::format("{}{:.3f}.vacate", kEvents, now);
   append(events_, learn::tensorboard::first_event(now) + event_rows(kept));
 }
 
@@ -210,7 +210,7 @@ void RunFolder::add(const Metrics& metrics, const Evaluation* greedy) const {
 }
 
 void RunFolder::save_checkpoint(const Checkpoint& checkpoint, std::int64_t updates) const {
-  const std::string name = fmt::format("{}{:013}.safetensors", kCheckpoint, updates);
+  const std::string name = std::format("{}{:013}.safetensors", kCheckpoint, updates);
   save(name, encode_safetensors(checkpoint));
   const std::vector<fs::path> all = checkpoints_in(path_);
   std::error_code absent;
@@ -239,7 +239,7 @@ void resume_from(const fs::path& folder, Trainer& trainer) {
   if (all.empty()) {
     if (std::error_code unknown; !fs::exists(folder / kWeightsFile, unknown)) return;
     throw InputError(
-        fmt::format("{} has weights but no checkpoint, and starting again would write over them; "
+        std::format("{} has weights but no checkpoint, and starting again would write over them; "
                     "restore a checkpoint, or choose another --out",
                     folder.string()));
   }
@@ -250,14 +250,14 @@ void resume_from(const fs::path& folder, Trainer& trainer) {
                                                     all[all.size() - 2].filename().string()
                                               : "restore it, or start anew with another --out";
     throw InputError(
-        fmt::format("cannot resume from {}: {}; {}", all.back().string(), error.what(), remedy));
+        std::format("cannot resume from {}: {}; {}", all.back().string(), error.what(), remedy));
   }
 }
 
 SavedRun read_run(const fs::path& folder) {
   read_run_settings(folder);
   if (std::error_code unknown; !fs::exists(folder / kWeightsFile, unknown)) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "{} has no {}; wait for its first checkpoint, or with --seeds give one seed's folder",
         folder.string(), kWeightsFile));
   }

@@ -1,11 +1,11 @@
 // A safetensors file is the length of its header (8 bytes, little-endian), the header (JSON that
 // gives each tensor's type, shape and place in the data), and the data.
-#include <fmt/core.h>
 #include <zlib.h>
 
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -23,7 +23,7 @@ constexpr const char* kMetadata = "__metadata__";
 constexpr std::uint64_t kLongestHeader = 1U << 24U;
 
 std::string checksum(std::string_view data) {
-  return fmt::format("{:08x}",
+  return std::format("{:08x}",
                      crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()));
 }
 
@@ -41,12 +41,12 @@ StoredTensor read_tensor(const std::string& name, const Json& entry, std::string
   const std::uint64_t begin = entry.at("data_offsets").at(0);
   const std::uint64_t end = entry.at("data_offsets").at(1);
   if (begin > end || end > data.size() || end - begin > unclaimed) {
-    throw InputError(fmt::format("it ends before {} does", name));
+    throw InputError(std::format("it ends before {} does", name));
   }
   double bytes = element_bytes(tensor.type);
   for (const std::int64_t side : tensor.shape) bytes *= side < 0 ? NAN : static_cast<double>(side);
   if (bytes != static_cast<double>(end - begin)) {
-    throw InputError(fmt::format("the shape of {} contradicts its size", name));
+    throw InputError(std::format("the shape of {} contradicts its size", name));
   }
   unclaimed -= end - begin;
   tensor.bytes = data.substr(begin, end - begin);
@@ -127,14 +127,14 @@ Weights read_safetensors(const std::filesystem::path& file) {
   try {
     Weights weights;
     for (const auto& [name, tensor] : read_stored_tensors(file)) {
-      if (tensor.type != "F32") throw InputError(fmt::format("{} is not float32", name));
+      if (tensor.type != "F32") throw InputError(std::format("{} is not float32", name));
       Array& array = weights[name];
       array = {tensor.shape, std::vector<float>(tensor.bytes.size() / sizeof(float))};
       tensor.bytes.copy(reinterpret_cast<char*>(array.values.data()), tensor.bytes.size());
     }
     return weights;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot load {}: {}; restore the file or train again",
+    throw InputError(std::format("cannot load {}: {}; restore the file or train again",
                                  file.string(), error.what()));
   }
 }

@@ -1,9 +1,9 @@
 #include <ATen/Parallel.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <format>
 #include <limits>
 #include <utility>
 
@@ -285,7 +285,7 @@ void Trainer::Loop::sum_up() {
 }
 
 Metrics Trainer::Loop::advance(std::int64_t count) {
-  if (count < 1) throw InputError(fmt::format("cannot make {} updates; ask for 1 or more", count));
+  if (count < 1) throw InputError(std::format("cannot make {} updates; ask for 1 or more", count));
   const at::AutoGradMode gradients(true);
   const Metrics before = metrics_;
   metrics_.loss = 0;
@@ -308,7 +308,7 @@ Metrics Trainer::Loop::advance(std::int64_t count) {
   metrics_.loss /= static_cast<double>(made);
   if (!std::isfinite(metrics_.loss)) {
     throw InputError(
-        fmt::format("the loss stopped being finite between updates {} and {}; lower --rate (now "
+        std::format("the loss stopped being finite between updates {} and {}; lower --rate (now "
                     "{}) or --gamma, or use smaller rewards",
                     before.updates + 1, metrics_.updates, *options_.rate));
   }

@@ -1,6 +1,7 @@
 #include "plan/distances.hpp"
 
 #include <cstddef>
+#include <mdspan>
 #include <utility>
 
 namespace vacate::plan {
@@ -34,10 +35,11 @@ std::vector<std::int32_t> search(const Plan& plan) {
   }
 
   std::vector<std::int32_t> distances(plan.cells().size(), kUnreachable);
+  const std::mdspan distance(distances.data(), plan.rows(), cols);
   std::vector<Place> next;
   for (std::int32_t moves = 0; !front.empty(); ++moves) {
     for (const Place place : front) {
-      distances[place.row * cols + place.col] = moves;
+      distance[place.row, place.col] = moves;
       Mark* const here = origin + place.row * stride + place.col;
 #pragma GCC unroll 8
       for (int d = 0; d < Neighbours; ++d) {

@@ -1,6 +1,6 @@
 #include "plan/draft.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "vacate/error.hpp"
 
@@ -9,7 +9,7 @@ namespace vacate::plan {
 void check_size(std::int64_t rows, std::int64_t cols) {
   if (rows < 1 || cols < 1 || rows > kMaxSide || cols > kMaxSide) {
     throw InputError(
-        fmt::format("a plan of {}x{} cells: each side must be from 1 to {}", rows, cols, kMaxSide));
+        std::format("a plan of {}x{} cells: each side must be from 1 to {}", rows, cols, kMaxSide));
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mdspan>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,9 +27,8 @@ struct Draft {
   [[nodiscard]] bool contains(int row, int col) const {
     return row >= 0 && col >= 0 && row < rows && col < cols;
   }
-  Cell& at(int row, int col) { return cells[static_cast<std::size_t>(row) * cols + col]; }
-  [[nodiscard]] Cell at(int row, int col) const {
-    return cells[static_cast<std::size_t>(row) * cols + col];
+  [[nodiscard]] auto& at(this auto& self, int row, int col) {
+    return std::mdspan(self.cells.data(), self.rows, self.cols)[row, col];
   }
   Plan finish(std::string name) && { return {rows, cols, std::move(cells), std::move(name)}; }
 };

@@ -1,9 +1,8 @@
 // Every step here keeps the floor connected, so no plan has to be searched or thrown away.
 #include "vacate/generate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <random>
 
 #include "plan/draft.hpp"
@@ -232,7 +231,7 @@ Plan generate_plan(PlanStyle style, int rows, int cols, std::uint64_t seed, std:
   Dice dice(std::seed_seq{static_cast<std::uint32_t>(seed), static_cast<std::uint32_t>(seed >> 32U),
                           index});
   const std::string_view name = kPlanStyles.at(static_cast<std::size_t>(style));
-  return build(style, rows, cols, dice).finish(fmt::format("{}:{}x{}", name, rows, cols));
+  return build(style, rows, cols, dice).finish(std::format("{}:{}x{}", name, rows, cols));
 }
 
 }  // namespace vacate

@@ -1,10 +1,9 @@
 #include "plan/legend.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
-#include "plan/words.hpp"
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -54,7 +53,7 @@ void Legend::define_list(std::string_view list) {
     const std::optional<Cell> kind = kind_called(trim(cut(rest, ',')));
     const std::string_view symbol = trim(list.substr(0, equals));
     if (!kind || (symbol.size() > 1 && symbol.find(',') != std::string_view::npos)) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "--legend cannot read {}: write SYMBOL=KIND with commas between, where KIND is {}",
           quote(list), kKinds));
     }
@@ -113,12 +112,12 @@ void UnknownSymbols::throw_if_any() const {
   std::string found;
   std::string list;
   for (const auto& [symbol, place] : sightings_) {
-    found += fmt::format("{}{} at {}", found.empty() ? "" : "; ", quote(symbol), place);
-    list += fmt::format("{}{}=KIND", list.empty() ? "" : ",", spelling(symbol));
+    found += std::format("{}{} at {}", found.empty() ? "" : "; ", quote(symbol), place);
+    list += std::format("{}{}=KIND", list.empty() ? "" : ",", spelling(symbol));
   }
   const bool one = sightings_.size() == 1;
   throw InputError(
-      fmt::format("unknown symbol{} {}. Say what {} means with --legend '{}', where KIND is {}",
+      std::format("unknown symbol{} {}. Say what {} means with --legend '{}', where KIND is {}",
                   one ? "" : "s", found, one ? "it" : "each", list, kKinds));
 }
 

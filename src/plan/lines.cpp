@@ -1,8 +1,8 @@
 #include "plan/lines.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
-#include "plan/words.hpp"
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -46,7 +46,7 @@ std::vector<Line> split_lines(std::string_view text) {
       const Line line{cut(piece, '\r'), ++number};
       if (!line.text.empty()) lines.push_back(line);
       if (lines.size() > kMostLines) {
-        throw InputError(fmt::format("over {} lines, and a plan has at most {} rows: crop it",
+        throw InputError(std::format("over {} lines, and a plan has at most {} rows: crop it",
                                      kMostLines, kMaxSide));
       }
     } while (!piece.empty());
@@ -72,7 +72,7 @@ const std::vector<std::string_view>& RowReader::symbols(const Line& line) {
   }
   if (separator_ != kNoSeparator && whole.ends_with(separator_)) symbols_.emplace_back();
   if (symbols_.size() > kMaxSide) {
-    throw InputError(fmt::format("line {} has over {} cells, the most that a row may have: crop it",
+    throw InputError(std::format("line {} has over {} cells, the most that a row may have: crop it",
                                  line.number, kMaxSide));
   }
   return symbols_;
@@ -115,18 +115,18 @@ void RowReader::note_unknown(std::string_view symbol, const Line& line, std::siz
   const auto known = [&](const char& character) { return legend_.find({&character, 1}); };
   if (separator_ == ' ' && !number_in<double>(symbol) &&
       std::ranges::all_of(symbol, [&](char c) { return known(c).has_value(); })) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "line {} has no spaces within {}, while other cells have spaces between them. If a space "
         "is floor, add --legend space=floor; if not, space all cells or none",
         line.number, quote(symbol)));
   }
-  unknown_.add(symbol, fmt::format("line {}, column {}", line.number, col + 1));
+  unknown_.add(symbol, std::format("line {}, column {}", line.number, col + 1));
 }
 
 void RowReader::read(const Line& line) {
   if (draft_.rows == kMaxSide) {
     throw InputError(
-        fmt::format("line {}: a plan has at most {} rows: crop it", line.number, kMaxSide));
+        std::format("line {}: a plan has at most {} rows: crop it", line.number, kMaxSide));
   }
   const std::size_t start = draft_.cells.size();
   empty_in_row.push_back(0);
@@ -138,7 +138,7 @@ void RowReader::read(const Line& line) {
   }
   if (cols != draft_.cols) {
     unknown_.throw_if_any();
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "line {}, column {}: the row has {} cells, and line {} has {}. Make all rows equally long",
         line.number, std::min(cols, draft_.cols) + 1, cols, first_line_, draft_.cols));
   }

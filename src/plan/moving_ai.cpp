@@ -1,8 +1,9 @@
 // The MovingAI benchmarks' maps: `type`, `height` and `width`, then `map` and a character per cell.
-#include <fmt/core.h>
 
+#include <format>
+
+#include "base/words.hpp"
 #include "plan/readers.hpp"
-#include "plan/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -32,12 +33,12 @@ int side(std::span<const Line> header, std::string_view key) {
     if (!value) continue;
     const std::optional<int> number = number_in<int>(*value);
     if (found || !number || *number < 1 || *number > kMaxSide) {
-      throw InputError(fmt::format("line {}: {} {}: give it once, as a number from 1 to {}",
+      throw InputError(std::format("line {}: {} {}: give it once, as a number from 1 to {}",
                                    line.number, key, quote(*value), kMaxSide));
     }
     found = number;
   }
-  if (!found) throw InputError(fmt::format("the header has no {0}: add a line '{0} N'", key));
+  if (!found) throw InputError(std::format("the header has no {0}: add a line '{0} N'", key));
   return *found;
 }
 
@@ -69,7 +70,7 @@ Draft read_moving_ai(std::span<const Line> lines, const ReadOptions& options) {
   }
   Draft draft = reader.take();
   if (draft.rows != height || draft.cols != width) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "the header says height {} and width {}, but {} rows of {} cells follow line {}. Correct "
         "the header, or fetch the file again if it was cut short",
         height, width, draft.rows, draft.cols, map->number));

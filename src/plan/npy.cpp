@@ -1,13 +1,14 @@
 // NumPy's .npy: a grid of codes, or the paper's tensor of walls, exits and people.
-#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <limits>
+#include <mdspan>
 
+#include "base/words.hpp"
 #include "plan/readers.hpp"
-#include "plan/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -16,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 [[noreturn]] void refuse(std::string_view cause) {
-  throw InputError(fmt::format("{}: save the array again with numpy.save", cause));
+  throw InputError(std::format("{}: save the array again with numpy.save", cause));
 }
 
 template <class T>
@@ -78,7 +79,7 @@ constexpr std::array<ElementType, 16> kTypes{{
 /// The header is a Python dictionary. This is its text from the value of `key` on.
 std::string_view entry(std::string_view header, std::string_view key) {
   const std::size_t at = header.find(key);
-  if (at == std::string_view::npos) refuse(fmt::format("the .npy header has no '{}'", key));
+  if (at == std::string_view::npos) refuse(std::format("the .npy header has no '{}'", key));
   header.remove_prefix(at);
   cut(header, ':');
   return trim(header);
@@ -105,14 +106,15 @@ class Array {
     if (!by_column && !order.starts_with("False")) refuse("'fortran_order' is not True or False");
     const std::size_t needed = planes * rows * cols * type_.size;
     if (data_.size() != needed) {
-      refuse(fmt::format("the header promises {} bytes of data, and the file has {}", needed,
+      refuse(std::format("the header promises {} bytes of data, and the file has {}", needed,
                          data_.size()));
     }
   }
 
   [[nodiscard]] double at(std::int64_t plane, std::int64_t row, std::int64_t col) const {
-    const std::int64_t index =
-        by_column ? (col * rows + row) * planes + plane : (plane * rows + row) * cols + col;
+    const std::dextents<std::int64_t, 3> shape(planes, rows, cols);
+    const std::int64_t index = by_column ? std::layout_left::mapping(shape)(plane, row, col)
+                                         : std::layout_right::mapping(shape)(plane, row, col);
     return type_.read(data_.data() + index * type_.size, big_endian_);
   }
 
@@ -132,7 +134,7 @@ class Array {
     });
     if (type == kTypes.end()) {
       throw InputError(
-          fmt::format("the array's type, {}, is not numeric: convert it with astype", quote(name)));
+          std::format("the array's type, {}, is not numeric: convert it with astype", quote(name)));
     }
     type_ = *type;
     big_endian_ = name[0] == '>';
@@ -144,13 +146,13 @@ class Array {
     std::vector<std::int64_t> shape;
     for (text = listed; !trim(text).empty();) {
       const std::optional<std::int64_t> side = number_in<std::int64_t>(cut(text, ','));
-      if (!side) refuse(fmt::format("the shape {} is not a list of sizes", quote(listed)));
+      if (!side) refuse(std::format("the shape {} is not a list of sizes", quote(listed)));
       shape.push_back(*side);
     }
     std::span<const std::int64_t> sides = shape;
     while (sides.size() > 2 && sides[0] == 1) sides = sides.subspan(1);
     if (sides.size() != 2 && (sides.size() != 3 || sides[0] != 3)) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "the array's shape is {}: give ROWS x COLS codes, or 3 x ROWS x COLS planes of walls, "
           "exits and people",
           quote(listed)));
@@ -173,7 +175,7 @@ Cell cell_of_planes(const Array& array, int row, int col) {
     const double value = array.at(plane, row, col);
     if (value == 0) continue;
     if (value != 1 || cell != Cell::floor) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "[{}, {}, {}] is {}: the planes of walls, exits and people hold 0 and 1, with at most "
           "one 1 for a cell",
           plane, row, col, value));
@@ -188,9 +190,9 @@ Cell cell_of_code(double code, int row, int col, const Legend& legend, UnknownSy
   // A 32-bit 0.1 is not the double 0.1, but its shortest spelling is the one that users know.
   const bool single = std::abs(code) < 1e6 && static_cast<float>(code) == code;
   const std::string symbol =
-      single ? fmt::to_string(static_cast<float>(code)) : fmt::to_string(code);
+      single ? std::format("{}", static_cast<float>(code)) : std::format("{}", code);
   if (const std::optional<Cell> cell = legend.find(symbol)) return *cell;
-  if (!unknown.has(symbol)) unknown.add(symbol, fmt::format("cell {},{}", row, col));
+  if (!unknown.has(symbol)) unknown.add(symbol, std::format("cell {},{}", row, col));
   return Cell::floor;
 }
 

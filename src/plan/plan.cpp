@@ -1,8 +1,8 @@
 #include "vacate/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
+#include <mdspan>
 #include <mutex>
 #include <utility>
 
@@ -29,7 +29,7 @@ struct Plan::Grid {
 Plan::Plan(int rows, int cols, std::vector<Cell> cells, std::string name) {
   plan::check_size(rows, cols);
   if (std::cmp_not_equal(cells.size(), rows * cols)) {
-    throw InputError(fmt::format("a plan of {}x{} needs {} cells, row by row, and was given {}",
+    throw InputError(std::format("a plan of {}x{} needs {} cells, row by row, and was given {}",
                                  rows, cols, rows * cols, cells.size()));
   }
   auto grid = std::make_shared<Grid>();
@@ -47,12 +47,12 @@ std::span<const Cell> Plan::cells() const { return grid_->cells; }
 
 Cell Plan::at(int row, int col) const {
   if (row < 0 || col < 0 || row >= rows() || col >= cols()) return Cell::wall;
-  return grid_->cells[static_cast<std::size_t>(row) * cols() + col];
+  return std::mdspan(grid_->cells.data(), rows(), cols())[row, col];
 }
 
 std::span<const std::int32_t> Plan::distances(int neighbours) const {
   if (neighbours != 4 && neighbours != 8) {
-    throw InputError(fmt::format("{} neighbours: a cell has 4 or 8", neighbours));
+    throw InputError(std::format("{} neighbours: a cell has 4 or 8", neighbours));
   }
   Grid::Distances& cache = neighbours == 4 ? grid_->four : grid_->eight;
   std::call_once(cache.computed,

@@ -1,11 +1,10 @@
 #include "vacate/plan_edits.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <utility>
 
+#include "base/words.hpp"
 #include "plan/draft.hpp"
-#include "plan/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -20,14 +19,14 @@ struct Request {
   std::string_view forms;
 
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw InputError(fmt::format("--{} {}: {}", option, plan::quote(text), cause));
+    throw InputError(std::format("--{} {}: {}", option, quote(text), cause));
   }
-  [[noreturn]] void refuse_form() const { refuse(fmt::format("write {}", forms)); }
+  [[noreturn]] void refuse_form() const { refuse(std::format("write {}", forms)); }
 };
 
 Offset parse_cell(std::string_view text, const Request& request) {
-  const std::optional<int> row = plan::number_in<int>(plan::cut(text, ','));
-  const std::optional<int> col = plan::number_in<int>(text);
+  const std::optional<int> row = number_in<int>(cut(text, ','));
+  const std::optional<int> col = number_in<int>(text);
   if (!row || !col || *row < 0 || *col < 0) request.refuse_form();
   return {*row, *col};
 }
@@ -35,7 +34,7 @@ Offset parse_cell(std::string_view text, const Request& request) {
 /// One cell, or two opposite corners.
 Zone parse_rectangle(std::string_view text, const Request& request) {
   const bool two = text.find(':') != std::string_view::npos;
-  const Offset a = parse_cell(plan::cut(text, ':'), request);
+  const Offset a = parse_cell(cut(text, ':'), request);
   const Offset b = two ? parse_cell(text, request) : a;
   return {std::min(a.row, b.row), std::min(a.col, b.col), std::max(a.row, b.row),
           std::max(a.col, b.col)};
@@ -44,7 +43,7 @@ Zone parse_rectangle(std::string_view text, const Request& request) {
 Zone rectangle_in(const Plan& plan, const Request& request) {
   const Zone box = parse_rectangle(request.text, request);
   if (box.bottom >= plan.rows() || box.right >= plan.cols()) {
-    request.refuse(fmt::format("outside the plan, whose cells run from 0,0 to {},{} (row first)",
+    request.refuse(std::format("outside the plan, whose cells run from 0,0 to {},{} (row first)",
                                plan.rows() - 1, plan.cols() - 1));
   }
   return box;
@@ -76,7 +75,7 @@ std::vector<Zone> edges_called(std::string_view word, const Plan& plan) {
        {"left", {0, 0, bottom, 0}}}};
   std::vector<Zone> edges;
   for (const auto& [name, edge] : all) {
-    if (plan::same_word(word, name) || plan::same_word(word, "border")) edges.push_back(edge);
+    if (same_word(word, name) || same_word(word, "border")) edges.push_back(edge);
   }
   return edges;
 }
@@ -109,7 +108,7 @@ std::vector<Offset> cells_of_segment(const Plan& plan, const Request& request) {
   collect(box, cells, [&](Offset cell) {
     if (plan.at(cell.row, cell.col) == Cell::person) {
       request.refuse(
-          fmt::format("a person is drawn at {},{}: choose another cell", cell.row, cell.col));
+          std::format("a person is drawn at {},{}: choose another cell", cell.row, cell.col));
     }
     return true;
   });
@@ -139,7 +138,7 @@ Plan add_exits(const Plan& plan, std::span<const std::string> places) {
   for (const std::string& place : places) {
     const Request request{"exit", place,
                           "ROW,COL, a segment ROW,COL:ROW,COL, top, right, bottom, left or border"};
-    const std::vector<Zone> edges = edges_called(plan::trim(place), plan);
+    const std::vector<Zone> edges = edges_called(trim(place), plan);
     const std::vector<Offset> cells =
         edges.empty() ? cells_of_segment(plan, request) : cells_along(edges, plan);
     if (std::ranges::none_of(cells, [&](Offset cell) { return touches_floor(plan, cell); })) {
@@ -178,8 +177,8 @@ Plan wall_outside(const Plan& plan) {
 
 Zone parse_zone(std::string_view text) {
   const Request request{"zone", text, "two corners and a count, ROW,COL:ROW,COL=PEOPLE"};
-  Zone zone = parse_rectangle(plan::cut(text, '='), request);
-  zone.people = plan::number_in<std::int64_t>(text).value_or(-1);
+  Zone zone = parse_rectangle(cut(text, '='), request);
+  zone.people = number_in<std::int64_t>(text).value_or(-1);
   if (zone.people < 0) request.refuse_form();
   return zone;
 }

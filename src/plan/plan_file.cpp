@@ -1,11 +1,11 @@
 #include "vacate/plan_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <format>
 #include <system_error>
 
 #include "plan/readers.hpp"
@@ -27,7 +27,7 @@ class MappedFile {
       if (file >= 0) close(file);
     }
     if (error) {
-      throw InputError(fmt::format("cannot read {} ({}): give the path of an ordinary file",
+      throw InputError(std::format("cannot read {} ({}): give the path of an ordinary file",
                                    path.string(), error.message()));
     }
   }
@@ -68,7 +68,7 @@ Plan decode_plan(std::string_view bytes, const ReadOptions& options, std::string
     draft = decode(bytes, options);
   } catch (const InputError& error) {
     if (name.empty()) throw;
-    throw InputError(fmt::format("{}: {}", name, error.what()));
+    throw InputError(std::format("{}: {}", name, error.what()));
   }
   return std::move(draft).finish(std::move(name));
 }

@@ -1,9 +1,10 @@
 // A picture of a plan: dark is wall, light is floor and green is exit.
-#include <fmt/core.h>
 #include <png.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
+#include <mdspan>
 #include <memory>
 
 #include "plan/readers.hpp"
@@ -46,7 +47,7 @@ struct Stretch {
 std::vector<Stretch> stretches(std::int64_t pixels, double cells_per_pixel) {
   const double cells = std::max(1.0, std::round(static_cast<double>(pixels) * cells_per_pixel));
   if (cells > kMaxSide) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "a side of {} pixels makes {:.6g} cells, and the most is {}: crop the picture, or give a "
         "smaller --metres-per-pixel",
         pixels, cells, kMaxSide));
@@ -65,7 +66,7 @@ std::vector<Stretch> stretches(std::int64_t pixels, double cells_per_pixel) {
 }
 
 [[noreturn]] void refuse_damaged(std::string_view cause) {
-  throw InputError(fmt::format("the PNG is damaged or cut short ({}): export it again", cause));
+  throw InputError(std::format("the PNG is damaged or cut short ({}): export it again", cause));
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ std::vector<Stretch> stretches(std::int64_t pixels, double cells_per_pixel) {
 Draft read_png(std::string_view bytes, const ReadOptions& options) {
   const double metres = options.metres_per_pixel.value_or(kCellMetres);
   if (!std::isfinite(metres) || metres <= 0) {
-    throw InputError(fmt::format("--metres-per-pixel is {}: it must be above 0", metres));
+    throw InputError(std::format("--metres-per-pixel is {}: it must be above 0", metres));
   }
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
@@ -84,7 +85,7 @@ Draft read_png(std::string_view bytes, const ReadOptions& options) {
   const std::int64_t height = image.height;
   const std::int64_t width = image.width;
   if (height * width > kMostPixels) {
-    throw InputError(fmt::format("a picture of {}x{} pixels: crop or shrink it to at most {}",
+    throw InputError(std::format("a picture of {}x{} pixels: crop or shrink it to at most {}",
                                  height, width, kMostPixels));
   }
   if (height * width > kMostPixelsPerByte * std::ssize(bytes)) refuse_damaged("too little data");
@@ -99,13 +100,14 @@ Draft read_png(std::string_view bytes, const ReadOptions& options) {
     refuse_damaged(image.message);
   }
 
+  const std::mdspan picture(pixels.get(), height, width);
   Draft draft = Draft::filled(std::ssize(rows), std::ssize(cols), Cell::floor);
   for (int row = 0; row < draft.rows; ++row) {
     for (std::int64_t y = rows[row].begin; y < rows[row].end; ++y) {
       for (int col = 0; col < draft.cols; ++col) {
         Cell& cell = draft.at(row, col);
         for (std::int64_t x = cols[col].begin; x < cols[col].end; ++x) {
-          cell = std::max(cell, classify(pixels[y * width + x]));
+          cell = std::max(cell, classify(picture[y, x]));
         }
       }
     }

@@ -1,13 +1,12 @@
 #include "vacate/room_options.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <filesystem>
+#include <format>
 #include <limits>
 
+#include "base/words.hpp"
 #include "plan/draft.hpp"
-#include "plan/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/generate.hpp"
 #include "vacate/plan_edits.hpp"
@@ -43,7 +42,7 @@ class Pool {
 
   std::vector<Plan> gather() && {
     if (options_.pool < 1) {
-      throw InputError(fmt::format("--pool is {}: it must be at least 1", options_.pool));
+      throw InputError(std::format("--pool is {}: it must be at least 1", options_.pool));
     }
     // A file's own name may have a comma in it.
     std::string_view list = options_.room;
@@ -51,7 +50,7 @@ class Pool {
       add(list);
     } else {
       do {
-        add(plan::trim(plan::cut(list, ',')));
+        add(trim(cut(list, ',')));
       } while (!list.empty());
     }
     if (options_.pool > 1 && !generated_) {
@@ -65,7 +64,7 @@ class Pool {
  private:
   void add(std::string_view name) {
     std::string_view size = name;
-    const auto* style = std::ranges::find(kPlanStyles, plan::cut(size, ':'));
+    const auto* style = std::ranges::find(kPlanStyles, cut(size, ':'));
     if (const BuiltIn* room = built_in(name)) {
       plans_.push_back(room->make());
     } else if (is_on_disk(name)) {
@@ -74,7 +73,7 @@ class Pool {
       add_generated(static_cast<PlanStyle>(style - kPlanStyles.begin()), size);
     } else {
       throw InputError(
-          fmt::format("--room '{}' is not a file or a folder. The other rooms are paper, lopsided, "
+          std::format("--room '{}' is not a file or a folder. The other rooms are paper, lopsided, "
                       "site, and hall, "
                       "obstacles or offices with a size, as in offices:64x64",
                       name));
@@ -93,7 +92,7 @@ class Pool {
     }
     if (files.empty()) {
       throw InputError(
-          fmt::format("no file can be read in the folder {}: put plans there", path.string()));
+          std::format("no file can be read in the folder {}: put plans there", path.string()));
     }
     std::ranges::sort(files);
     for (const fs::path& file : files) {
@@ -103,11 +102,11 @@ class Pool {
 
   void add_generated(PlanStyle style, std::string_view size) {
     const std::size_t times = size.find_first_of("xX");
-    const std::optional<int> rows = plan::number_in<int>(size.substr(0, times));
+    const std::optional<int> rows = number_in<int>(size.substr(0, times));
     const std::optional<int> cols =
-        times == std::string_view::npos ? rows : plan::number_in<int>(size.substr(times + 1));
+        times == std::string_view::npos ? rows : number_in<int>(size.substr(times + 1));
     if (!rows || !cols) {
-      throw InputError(fmt::format("--room {0} needs a size, ROWSxCOLS, as in {0}:64x64",
+      throw InputError(std::format("--room {0} needs a size, ROWSxCOLS, as in {0}:64x64",
                                    kPlanStyles[static_cast<std::size_t>(style)]));
     }
     plan::check_size(*rows, *cols);
@@ -115,7 +114,7 @@ class Pool {
     const double bytes = (5.0 * *rows * *cols + 256) * options_.pool;
     const auto free = static_cast<double>(Device{}.free_memory());
     if (bytes > free) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "{} plans of {}x{} need {:.1f} GB, and {:.1f} GB are free: lower --pool or the size",
           options_.pool, *rows, *cols, bytes / 1e9, free / 1e9));
     }
@@ -144,7 +143,7 @@ void choose_default_start(RoomsConfig& config, std::string_view room) {
   } else if (config.plans.size() == 1 || std::ranges::none_of(config.plans, has_people)) {
     config.density = kDefaultDensity;
   } else {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "some plans of the pool have people drawn in them and {} has none: give --people or "
         "--density",
         bare->name()));
@@ -153,7 +152,7 @@ void choose_default_start(RoomsConfig& config, std::string_view room) {
 
 float reward(std::string_view name, double value) {
   if (!std::isfinite(value) || std::abs(value) > std::numeric_limits<float>::max()) {
-    throw InputError(fmt::format("--reward-{} is {}: it must fit a 32-bit float", name, value));
+    throw InputError(std::format("--reward-{} is {}: it must fit a 32-bit float", name, value));
   }
   return static_cast<float>(value);
 }
@@ -163,7 +162,7 @@ Simd parse_simd(std::string_view name) {
   if (name == "avx512") return Simd::avx512;
   if (name == "avx2") return Simd::avx2;
   if (name == "portable") return Simd::portable;
-  throw InputError(fmt::format("--simd takes best, avx512, avx2 or portable, not '{}'", name));
+  throw InputError(std::format("--simd takes best, avx512, avx2 or portable, not '{}'", name));
 }
 
 }  // namespace
@@ -192,7 +191,7 @@ RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
       plan = close_exits(add_exits(plan, options.exits), options.closed_exits);
       if (options.wall_outside) plan = wall_outside(plan);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", plan.name(), error.what()));
+      throw InputError(std::format("{}: {}", plan.name(), error.what()));
     }
   }
   if (!config.people && !config.density && config.zones.empty()) {

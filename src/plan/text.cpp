@@ -1,10 +1,10 @@
 // Text with a character per cell, or with separators between the cells as spreadsheets save it.
-#include <fmt/core.h>
 
+#include <format>
 #include <numeric>
 
+#include "base/words.hpp"
 #include "plan/readers.hpp"
-#include "plan/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -102,7 +102,7 @@ bool is_enclosed(const Draft& draft) {
 
 [[noreturn]] void refuse_empty(std::string_view lane, std::int64_t number) {
   throw InputError(
-      fmt::format("{} {} has only empty cells, which could be floor or just spacing. Delete it, or "
+      std::format("{} {} has only empty cells, which could be floor or just spacing. Delete it, or "
                   "keep it with "
                   "--legend empty=floor",
                   lane, number));
@@ -125,7 +125,7 @@ Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line
     for (const int col : cols) rest.cells.push_back(draft.at(row, col));
   }
   const bool enclosed = is_enclosed(rest);
-  const bool floor_is_written = empty == margin && std::ranges::count(rest.cells, Cell::floor) > 0;
+  const bool floor_is_written = empty == margin && std::ranges::contains(rest.cells, Cell::floor);
   if (enclosed && floor_is_written) return rest;
   if (!enclosed && !floor_is_written) {
     if (rows.front() > 0 && &lines.front() != &written.front())

@@ -1,10 +1,10 @@
 // The BDI study as JSON, text, CSV and plots.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
+#include "base/words.hpp"
 #include "vacate/bdi_study.hpp"
 #include "vacate/chart.hpp"
 #include "vacate/seconds.hpp"
@@ -85,63 +85,63 @@ Record setting_record(const StudySetting& setting) {
 }
 
 std::string matrix_text(std::string_view title, const QMatrix& q) {
-  std::string text = fmt::format("{}\nstate{:>6}\n", title, fmt::join(kActionNames, ""));
+  std::string text = std::format("{}\nstate{}\n", title, joined(kActionNames, "", "{:>6}"));
   for (int state = 0; state < kStates; ++state) {
-    text += fmt::format("{:<5}{:>6.2f}\n", state + 1, fmt::join(q[state], ""));
+    text += std::format("{:<5}{}\n", state + 1, joined(q[state], "", "{:>6.2f}"));
   }
   return text + '\n';
 }
 
 std::string outcome_text(std::string_view name, const CrowdTest& test) {
-  std::string text = fmt::format("{:<20}", name);
+  std::string text = std::format("{:<20}", name);
   for (const auto& [key, title, estimate] : outcomes_of(test)) {
     const int digits = key == "last_confidence" ? 3 : 2;
-    std::string figure = fmt::format("{:.{}f}", estimate.mean, digits);
+    std::string figure = std::format("{:.{}f}", estimate.mean, digits);
     if (key != "cleared" && std::isfinite(estimate.high)) {
-      figure += fmt::format(" ± {:.{}f}", estimate.high - estimate.mean, digits);
+      figure += std::format(" ± {:.{}f}", estimate.high - estimate.mean, digits);
     }
-    text += fmt::format("{:>18}", figure);
+    text += std::format("{:>18}", figure);
   }
   return text + '\n';
 }
 
 /// With empty fields where one replication gives no interval.
 std::string csv_fields(const Estimate& estimate) {
-  if (!std::isfinite(estimate.low)) return fmt::format("{},,", estimate.mean);
-  return fmt::format("{},{},{}", estimate.mean, estimate.low, estimate.high);
+  if (!std::isfinite(estimate.low)) return std::format("{},,", estimate.mean);
+  return std::format("{},{},{}", estimate.mean, estimate.low, estimate.high);
 }
 
 struct StudyTables {
   std::string matrices =
-      fmt::format("alpha,rate,gamma,learner,state,{}\n", fmt::join(kActionNames, ","));
+      std::format("alpha,rate,gamma,learner,state,{}\n", joined(kActionNames, ","));
   std::string confidence = "alpha,rate,gamma,choice,time_s,mean,low,high,spread\n";
   std::string outcomes = "alpha,rate,gamma,choice";
 
   explicit StudyTables(const Study& study) {
     for (const Outcome& outcome : outcomes_of(study.chosen.tests[kNoLearning])) {
-      outcomes += fmt::format(",{0},{0}_low,{0}_high", outcome.key);
+      outcomes += std::format(",{0},{0}_low,{0}_high", outcome.key);
     }
     outcomes += '\n';
     for (const StudySetting* setting : settings_of(study)) {
       const std::string key =
-          fmt::format("{},{},{}", setting->alpha, setting->rate, setting->gamma);
+          std::format("{},{},{}", setting->alpha, setting->rate, setting->gamma);
       add(key + ",mean", setting->q_matrix);
       add(key + ",first", setting->first_q_matrix);
       for (std::size_t choice = 0; choice < setting->tests.size(); ++choice) {
-        add(fmt::format("{},{}", key, kChoiceNames[choice]), setting->tests[choice]);
+        add(std::format("{},{}", key, kChoiceNames[choice]), setting->tests[choice]);
       }
     }
   }
 
   void add(const std::string& key, const QMatrix& q) {
     for (int state = 0; state < kStates; ++state) {
-      matrices += fmt::format("{},{},{}\n", key, state + 1, fmt::join(q[state], ","));
+      matrices += std::format("{},{},{}\n", key, state + 1, joined(q[state], ","));
     }
   }
 
   void add(const std::string& key, const CrowdTest& test) {
     for (std::size_t look = 0; look < test.confidence.size(); ++look) {
-      confidence += fmt::format("{},{},{},{}\n", key, time_of(look),
+      confidence += std::format("{},{},{},{}\n", key, time_of(look),
                                 csv_fields(test.confidence[look]), test.spread[look]);
     }
     outcomes += key;
@@ -163,7 +163,7 @@ Chart linear_chart(std::string title, std::string caption, std::string x_label,
 }
 
 std::string caption_of(const StudySetting& setting) {
-  return fmt::format("alpha {}, rate {}, gamma {}", setting.alpha, setting.rate, setting.gamma);
+  return std::format("alpha {}, rate {}, gamma {}", setting.alpha, setting.rate, setting.gamma);
 }
 
 std::string matrix_plot(const StudySetting& setting) {
@@ -172,8 +172,8 @@ std::string matrix_plot(const StudySetting& setting) {
   for (const QMatrix* q : {&setting.q_matrix, &setting.first_q_matrix}) {
     Panel panel{q == &setting.q_matrix ? "Mean of the learners" : "The first learner", {}, false};
     for (int state = 0; state < kStates; ++state) {
-      std::string name = fmt::format("state {}", state + 1);
-      if (q == &setting.q_matrix) name += fmt::format(" ({} lessons)", setting.lessons[state]);
+      std::string name = std::format("state {}", state + 1);
+      if (q == &setting.q_matrix) name += std::format(" ({} lessons)", setting.lessons[state]);
       panel.series.push_back({name, {(*q)[state].begin(), (*q)[state].end()}});
     }
     chart.panels.push_back(std::move(panel));
@@ -194,7 +194,7 @@ std::string confidence_plot(const Study& study) {
   Chart chart = linear_chart("Confidence over time",
                              caption_of(study.chosen) + "; bands are 95% intervals", "seconds");
   const auto add_panels = [&](std::string_view about) {
-    chart.panels.push_back({fmt::format("Mean, {}", about), {}, false});
+    chart.panels.push_back({std::format("Mean, {}", about), {}, false});
     chart.panels.push_back({"Standard deviation between people", {}, false});
   };
   add_panels("by the choice of actions");
@@ -203,7 +203,7 @@ std::string confidence_plot(const Study& study) {
   }
   if (!study.sweep.empty()) add_panels("without learning, by alpha");
   for (std::size_t i = 0; i < study.sweep.size(); i += kSettingsPerAlpha) {
-    add_curves(chart, fmt::format("alpha {}", study.sweep[i].alpha),
+    add_curves(chart, std::format("alpha {}", study.sweep[i].alpha),
                study.sweep[i].tests[kNoLearning]);
   }
   return to_svg(chart);
@@ -249,13 +249,13 @@ Record to_record(const Study& study) {
 
 std::string describe(const Study& study) {
   const StudySetting& chosen = study.chosen;
-  std::string text = fmt::format("{}; lessons in states 1 to 4: {}\n\n", caption_of(chosen),
-                                 fmt::join(chosen.lessons, ", "));
+  std::string text =
+      std::format("{}; lessons in states 1 to 4: {:n}\n\n", caption_of(chosen), chosen.lessons);
   text += matrix_text("Normalised Q matrix, mean of the learners", chosen.q_matrix);
   text += matrix_text("The first learner alone", chosen.first_q_matrix);
-  text += fmt::format("{:<20}", "mean ± 95%");
+  text += std::format("{:<20}", "mean ± 95%");
   for (const Outcome& outcome : outcomes_of(chosen.tests[kNoLearning])) {
-    text += fmt::format("{:>18}", outcome.title);
+    text += std::format("{:>18}", outcome.title);
   }
   text += '\n';
   for (std::size_t choice = 0; choice < chosen.tests.size(); ++choice) {
@@ -264,7 +264,7 @@ std::string describe(const Study& study) {
   }
   if (!study.sweep.empty()) text += "\nwithout learning\n";
   for (std::size_t i = 0; i < study.sweep.size(); i += kSettingsPerAlpha) {
-    text += outcome_text(fmt::format("alpha {}", study.sweep[i].alpha),
+    text += outcome_text(std::format("alpha {}", study.sweep[i].alpha),
                          study.sweep[i].tests[kNoLearning]);
   }
   return text;

@@ -1,11 +1,12 @@
 #include "vacate/chart.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <limits>
+
+#include "base/words.hpp"
 
 namespace vacate {
 namespace {
@@ -23,12 +24,12 @@ constexpr double kKeyLine = 16;
 constexpr std::size_t kMostDots = 24;
 
 std::string label(double x, double y, std::string_view text, std::string_view attributes = {}) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped(text));
+  return std::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped(text));
 }
 
 std::string line(double x1, double y1, double x2, double y2, std::string_view colour, double width,
                  std::string_view dashes = "none") {
-  return fmt::format(
+  return std::format(
       "<line x1='{:.1f}' y1='{:.1f}' x2='{:.1f}' y2='{:.1f}' stroke='{}' stroke-width='{}' "
       "stroke-dasharray='{}'/>\n",
       x1, y1, x2, y2, colour, width, dashes);
@@ -39,7 +40,7 @@ std::string with_prefix(double value) {
   constexpr std::array kPrefixes{"", " k", " M", " G", " T"};
   std::size_t prefix = 0;
   for (; std::abs(value) > 999.5 && prefix + 1 < kPrefixes.size(); ++prefix) value /= 1000;
-  return fmt::format("{:g}{}", value + 0.0, kPrefixes[prefix]);
+  return std::format("{:g}{}", value + 0.0, kPrefixes[prefix]);
 }
 
 /// Maps values to pixels.
@@ -111,7 +112,7 @@ std::vector<double> y_ticks(const Panel& panel) {
 std::string draw_series(const Series& series, const std::vector<double>& x, const Axis& across,
                         const Axis& up, std::string_view colour) {
   const auto point = [&](std::size_t i, double value) {
-    return fmt::format("{:.1f},{:.1f} ", across(x[i]), up(value));
+    return std::format("{:.1f},{:.1f} ", across(x[i]), up(value));
   };
   std::string path;
   std::string band;
@@ -124,10 +125,10 @@ std::string draw_series(const Series& series, const std::vector<double>& x, cons
       band = point(i, series.low[i]).append(band).append(point(i, series.high.at(i)));
     }
     if (x.size() > kMostDots) continue;
-    dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3' fill='{}'/>\n", across(x[i]),
+    dots += std::format("<circle cx='{:.1f}' cy='{:.1f}' r='3' fill='{}'/>\n", across(x[i]),
                         up(*series.values[i]), colour);
   }
-  return fmt::format(
+  return std::format(
       "<polygon points='{0}' fill='{1}' opacity='0.18'/>\n<path d='{2}' fill='none' stroke='{1}' "
       "stroke-width='2' stroke-linejoin='round'/>\n{3}",
       band, colour, path, dots);
@@ -188,13 +189,13 @@ std::string draw_panel(const Chart& chart, const Panel& panel, const std::vector
     svg += line(across(x), kBottom, across(x), kBottom + 4, "#888888", 1);
     if (across(x) - last_label < 32) continue;
     last_label = across(x);
-    svg += label(last_label, kBottom + 18, chart.x.empty() ? with_prefix(x) : fmt::format("{}", x),
+    svg += label(last_label, kBottom + 18, chart.x.empty() ? with_prefix(x) : decimal(x),
                  "text-anchor='middle'");
   }
   svg += label((kLeft + kRight) / 2, kBottom + 36, chart.x_label, "text-anchor='middle'");
 
   // An inner picture cuts off what is above the ceiling.
-  svg += fmt::format("<svg y='{0}' width='{1}' height='{2}' viewBox='0 {0} {1} {2}'>\n", top - 4,
+  svg += std::format("<svg y='{0}' width='{1}' height='{2}' viewBox='0 {0} {1} {2}'>\n", top - 4,
                      kPanelWidth, kPanelHeight - top);
   for (std::size_t i = 0; i < panel.levels.size(); ++i) {
     const double value = panel.levels[i].value;
@@ -221,7 +222,7 @@ std::string escaped(std::string_view text) {
   std::string safe;
   for (const unsigned char c : text) {
     if (c == '<' || c == '>' || c == '&' || c == '"' || c == '\'') {
-      safe += fmt::format("&#{};", int{c});
+      safe += std::format("&#{};", int{c});
     } else {
       safe += c < ' ' ? ' ' : static_cast<char>(c);
     }
@@ -241,12 +242,12 @@ std::string to_svg(const Chart& chart) {
     const std::vector<double> ticks = y_ticks(panel);
     if (ticks.empty()) continue;
     const int row = drawn / 2;
-    body += fmt::format("<g transform='translate({},{})'>\n{}</g>\n", drawn % 2 * kPanelWidth,
+    body += std::format("<g transform='translate({},{})'>\n{}</g>\n", drawn % 2 * kPanelWidth,
                         header + row * kPanelHeight, draw_panel(chart, panel, ticks));
     ++drawn;
   }
   const int rows = (drawn + 1) / 2;
-  return fmt::format(
+  return std::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
       "font-family='sans-serif' font-size='12'>\n<rect width='{0}' height='{1}' fill='white'/>\n"
       "{2}</svg>\n",

@@ -1,12 +1,11 @@
 // Runs an evaluation's episodes, batch by batch.
 #include "vacate/evaluate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
-#include <thread>
+#include <format>
 
+#include "base/cores.hpp"
 #include "report/start_bounds.hpp"
 #include "vacate/error.hpp"
 #include "vacate/exits.hpp"
@@ -24,7 +23,7 @@ std::int64_t default_batch(const RoomsConfig& config) {
     rows = std::max<std::int64_t>(rows, plan.rows());
     cols = std::max<std::int64_t>(cols, plan.cols());
   }
-  const std::int64_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 32U);
+  const std::int64_t cores = std::min(default_threads(), 32);
   const std::int64_t cells = (config.device.is_cuda() ? 32 : cores) << 17;
   return std::max<std::int64_t>(1, cells / (rows * cols));
 }
@@ -124,7 +123,7 @@ void run_to_the_end(Rooms& rooms, const Policy& policy, Doorkeeper& doorkeeper,
     }
     const State state = rooms.state();
     on_progress(share_done(state, episodes, rooms.max_steps(one_cell)));
-    if (std::ranges::count(state.finished, 0, &Statistics::episodes) == 0) {
+    if (!std::ranges::contains(state.finished, 0, &Statistics::episodes)) {
       record_ends(state, episodes);
       doorkeeper.close_batch(rooms.cols());
       return;
@@ -135,10 +134,10 @@ void run_to_the_end(Rooms& rooms, const Policy& policy, Doorkeeper& doorkeeper,
 void check(const EvalOptions& options) {
   if (options.episodes < 1 || options.episodes > kMostEpisodes) {
     throw InputError(
-        fmt::format("--episodes must be from 1 to {}, not {}", kMostEpisodes, options.episodes));
+        std::format("--episodes must be from 1 to {}, not {}", kMostEpisodes, options.episodes));
   }
   if (options.eval_batch < 0) {
-    throw InputError(fmt::format("--eval-batch must be 0 or more, not {}", options.eval_batch));
+    throw InputError(std::format("--eval-batch must be 0 or more, not {}", options.eval_batch));
   }
 }
 
@@ -146,7 +145,7 @@ void check(const EvalOptions& options) {
 
 RoomsConfig evaluation_config(RoomsConfig config, std::int64_t first, std::int64_t count) {
   if (first < 0 || count < 1 || count > kFirstEvaluationRoom - first) {
-    throw InputError(fmt::format("starts are numbered from 0 to {}; there are not {} from {} on",
+    throw InputError(std::format("starts are numbered from 0 to {}; there are not {} from {} on",
                                  kFirstEvaluationRoom - 1, count, first));
   }
   config.rooms = count;

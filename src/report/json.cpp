@@ -1,8 +1,8 @@
 // Records out to JSON, and records and settings in from it.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -62,7 +62,7 @@ std::vector<std::string> words_of(const std::string& name, const Json& value) {
   for (const Json& item : value) {
     if (value.is_object() || item.is_structured() || item.is_null()) {
       throw InputError(
-          fmt::format("\"{}\" must be a number, a string, true, false or a list of strings", name));
+          std::format("\"{}\" must be a number, a string, true, false or a list of strings", name));
     }
     words.push_back(item.is_string() ? item.get<std::string>() : item.dump());
   }
@@ -79,7 +79,7 @@ void assign_all(const Json& document, std::span<const Option> options) {
     if (option != options.end()) {
       option->assign(words_of(name, value));
     } else if (!saved_result) {
-      throw InputError(fmt::format("\"{}\" is not an option here; --help lists them", name));
+      throw InputError(std::format("\"{}\" is not an option here; --help lists them", name));
     }
   }
 }
@@ -113,7 +113,7 @@ Record read_record(const std::filesystem::path& file) {
     if (!document.is_object()) throw InputError("it is not JSON, or is cut short");
     return std::get<Record>(value_of(document, 0).held());
   } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}; restore it", file.string(), error.what()));
+    throw InputError(std::format("cannot read {}: {}; restore it", file.string(), error.what()));
   }
 }
 
@@ -148,16 +148,16 @@ Record record_at(const Record& record, std::string_view path) {
 void read_settings(const std::filesystem::path& file, std::span<const Option> options) {
   std::ifstream in(file);
   if (!in || std::filesystem::is_directory(file)) {
-    throw InputError(fmt::format("cannot read {}; give a JSON file of options", file.string()));
+    throw InputError(std::format("cannot read {}; give a JSON file of options", file.string()));
   }
   try {
     assign_all(Json::parse(in), options);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(fmt::format("{} is not JSON ({}); write options as {{\"people\": 18}}",
+    throw InputError(std::format("{} is not JSON ({}); write options as {{\"people\": 18}}",
                                  file.string(), message.substr(message.find(' ') + 1)));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+    throw InputError(std::format("{}: {}", file.string(), error.what()));
   }
 }
 

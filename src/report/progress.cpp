@@ -1,20 +1,21 @@
 #include "vacate/progress.hpp"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <format>
+#include <print>
 #include <utility>
 
 namespace vacate {
 namespace {
 
 std::string duration_text(double seconds) {
-  if (seconds < 100) return fmt::format("{:.0f} s", seconds);
-  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
-  return fmt::format("{:.1f} h", seconds / 3600);
+  if (seconds < 100) return std::format("{:.0f} s", seconds);
+  if (seconds < 6000) return std::format("{:.0f} min", seconds / 60);
+  return std::format("{:.1f} h", seconds / 3600);
 }
 
 std::size_t terminal_columns() {
@@ -37,18 +38,18 @@ void ProgressBar::update(double done, std::string_view note) {
 
   done = std::clamp(done, 0.0, 1.0);
   const double elapsed = std::chrono::duration<double>(now - start_).count();
-  std::string status = fmt::format("{:3.0f}%  {}", 100 * done, duration_text(elapsed));
-  if (done > 0) status += fmt::format(", about {} left", duration_text(elapsed / done - elapsed));
-  if (!note.empty()) status += fmt::format("  {}", note);
+  std::string status = std::format("{:3.0f}%  {}", 100 * done, duration_text(elapsed));
+  if (done > 0) status += std::format(", about {} left", duration_text(elapsed / done - elapsed));
+  if (!note.empty()) status += std::format("  {}", note);
   if (!terminal_) {
-    fmt::print(stderr, "{} {}\n", label_, status);
+    std::println(stderr, "{} {}", label_, status);
     return;
   }
   constexpr int kWidth = 16;
   const std::string filled(static_cast<std::size_t>(done * kWidth), '#');
-  const std::string line = fmt::format("{} [{:.<{}}] {}", label_, filled, kWidth, status);
+  const std::string line = std::format("{} [{:.<{}}] {}", label_, filled, kWidth, status);
   // A line that wrapped could not be redrawn in place.
-  fmt::print(stderr, "\r{}\033[K", line.substr(0, terminal_columns() - 1));
+  std::print(stderr, "\r{}\033[K", line.substr(0, terminal_columns() - 1));
   drawn_ = true;
 }
 

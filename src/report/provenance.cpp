@@ -1,8 +1,8 @@
 #include "vacate/provenance.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
-#include <thread>
+#include "base/cores.hpp"
 
 namespace vacate {
 namespace {
@@ -26,7 +26,7 @@ Record plan_record(const std::vector<Plan>& plans) {
       .set("rows", plans[0].rows())
       .set("cols", plans[0].cols())
       .set("pool", plans.size())
-      .set("fingerprint", fmt::format("{:016x}", fingerprint(plans)));
+      .set("fingerprint", std::format("{:016x}", fingerprint(plans)));
 }
 
 Record hardware_record(const RoomsConfig& config) {
@@ -36,7 +36,7 @@ Record hardware_record(const RoomsConfig& config) {
   const Simd simd = config.simd == Simd::best ? best_simd() : config.simd;
   constexpr std::array kSimdNames{"best", "avx512", "avx2", "portable"};
   return record.set("simd", kSimdNames[static_cast<std::size_t>(simd)])
-      .set("cores", std::thread::hardware_concurrency());
+      .set("cores", default_threads());
 }
 
 }  // namespace

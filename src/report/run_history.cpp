@@ -1,14 +1,14 @@
 #include "vacate/run_history.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <format>
 #include <fstream>
 #include <numeric>
+#include <ranges>
 #include <sstream>
 
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/record_file.hpp"
 
@@ -19,18 +19,16 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> fields_of(std::string line) {
   if (line.ends_with('\r')) line.pop_back();
-  std::vector<std::string> fields;
-  std::istringstream in(line + ',');
-  for (std::string field; std::getline(in, field, ',');) fields.push_back(field);
-  return fields;
+  return std::views::split(line, ',') | std::ranges::to<std::vector<std::string>>();
 }
 
 /// Empty if a field is neither a number nor blank.
 std::vector<double> numbers_of(const std::vector<std::string>& fields) {
-  std::vector<double> row(fields.size(), NAN);
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    const char* end = fields[i].data() + fields[i].size();
-    if (std::from_chars(fields[i].data(), end, row[i]).ptr != end) return {};
+  std::vector<double> row;
+  for (const std::string& field : fields) {
+    const std::optional<double> number = field.empty() ? NAN : number_in<double>(field);
+    if (!number) return {};
+    row.push_back(*number);
   }
   return row;
 }
@@ -71,7 +69,7 @@ RunSet read_set(const fs::path& folder) {
   }
   for (const fs::path& seed : inner_folders(folder)) set.runs.push_back(read_history(seed));
   if (set.runs.empty()) {
-    throw InputError(fmt::format("no seed has started in {}; train there first", folder.string()));
+    throw InputError(std::format("no seed has started in {}; train there first", folder.string()));
   }
   return set;
 }
@@ -96,9 +94,9 @@ struct Mean {
 
 std::string with_margin(const Estimate& estimate, double scale, int decimals) {
   if (std::isnan(estimate.mean)) return "-";
-  const std::string mean = fmt::format("{:.{}f}", scale * estimate.mean, decimals);
+  const std::string mean = std::format("{:.{}f}", scale * estimate.mean, decimals);
   const double margin = scale * (estimate.high - estimate.low) / 2;
-  return margin > 0 ? fmt::format("{} ± {:.{}f}", mean, margin, decimals) : mean;
+  return margin > 0 ? std::format("{} ± {:.{}f}", mean, margin, decimals) : mean;
 }
 
 std::size_t finished_in(const RunSet& set) {
@@ -118,12 +116,12 @@ std::vector<double> Table::column(std::string_view name) const {
 
 Record read_run_settings(const fs::path& folder) {
   if (!has_settings(folder)) {
-    throw InputError(fmt::format("{} has no {}; give a folder that 'vacate train' wrote",
+    throw InputError(std::format("{} has no {}; give a folder that 'vacate train' wrote",
                                  folder.string(), kSettingsFile));
   }
   Record saved = read_record(folder / kSettingsFile);
   if (number_at(saved, "settings.run-format") != kRunFormat) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "{} has run-format {}, and this version reads {}; use the version that wrote it, or train "
         "again",
         (folder / kSettingsFile).string(), text_at(saved, "settings.run-format"), kRunFormat));
@@ -144,7 +142,7 @@ Table read_metrics(const fs::path& folder) {
     }
     if (table.columns.front() != "updates" ||
         (!table.rows.empty() && table.rows.back().size() != table.columns.size())) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "line {} of {} is not as 'vacate train' writes it, a header and then numbers with commas "
           "between; restore the file, or move it away",
           number, (folder / kMetricsFile).string()));
@@ -174,7 +172,7 @@ Estimate RunSet::estimate(std::string_view key) const {
   if (last == nullptr) return {NAN, NAN, NAN};
   Estimate result = summarize(seeds).reward;
   const auto* ends =
-      std::get_if<std::vector<Value>>(&value_at(*last, fmt::format("ci95.{}", key)).held());
+      std::get_if<std::vector<Value>>(&value_at(*last, std::format("ci95.{}", key)).held());
   if (runs.size() == 1 && ends != nullptr && ends->size() == 2) {
     const Record interval = Record().set("low", ends->front()).set("high", ends->back());
     result = {result.mean, number_at(interval, "low"), number_at(interval, "high")};
@@ -233,7 +231,7 @@ std::vector<std::vector<std::string>> results_grid(std::span<const RunSet> sets)
       return with_margin({set.estimate(key).mean}, scale, decimals);
     };
     std::string seeds = std::to_string(finished_in(set));
-    if (finished_in(set) < set.runs.size()) seeds += fmt::format(" of {}", set.runs.size());
+    if (finished_in(set) < set.runs.size()) seeds += std::format(" of {}", set.runs.size());
     grid.push_back({set.name, seeds, with_margin(set.estimate("steps"), 1, 2),
                     mean("cleared", 100, 1), with_margin(set.estimate("casualties"), 1, 2),
                     mean("nearest.steps", 1, 2), mean("bound", 1, 2), mean("transitions", 1, 0),
@@ -250,8 +248,8 @@ std::string describe(std::span<const RunSet> sets) {
   }
   std::string text;
   for (const std::vector<std::string>& row : grid) {
-    text += fmt::format("{:<{}}", row[0], widths[0]);
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += std::format("{:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) text += std::format("  {:>{}}", row[i], widths[i]);
     text += '\n';
   }
   return text + "\n± is the 95% interval over the seeds, or with one seed over its episodes.\n";

@@ -1,8 +1,8 @@
 // The HTML page about one run, or several side by side.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <fstream>
 #include <numeric>
 #include <sstream>
@@ -75,11 +75,11 @@ std::string table(const Grid& grid) {
 std::string heading(Sets sets) {
   const Record& first = sets.front().runs.front().settings;
   const std::string title =
-      sets.size() == 1 ? escaped(sets.front().name) : fmt::format("{} runs compared", sets.size());
-  std::string html = fmt::format("<title>{0}</title>\n<h1>{0}</h1>\n", title);
+      sets.size() == 1 ? escaped(sets.front().name) : std::format("{} runs compared", sets.size());
+  std::string html = std::format("<title>{0}</title>\n<h1>{0}</h1>\n", title);
   if (sets.size() > 1) return html;
   const auto text = [&](std::string_view path) { return escaped(text_at(first, path)); };
-  return html + fmt::format("<p>{} in {} ({}x{}), on {}; vacate {}</p>\n", text("settings.agent"),
+  return html + std::format("<p>{} in {} ({}x{}), on {}; vacate {}</p>\n", text("settings.agent"),
                             text("plan.name"), text("plan.rows"), text("plan.cols"),
                             text("hardware.name"), text("version"));
 }
@@ -89,7 +89,7 @@ std::optional<double> yardstick(Sets sets, std::string_view key) {
   std::vector<double> all;
   for (const RunSet& set : sets) {
     for (const RunHistory& run : set.runs) {
-      all.push_back(number_at(run.settings, fmt::format("nearest.{}", key)));
+      all.push_back(number_at(run.settings, std::format("nearest.{}", key)));
     }
   }
   const double mean = std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
@@ -103,7 +103,7 @@ std::string curves(Sets sets) {
   const auto levels = [&](std::string_view key) {
     std::vector<Level> found;
     const auto add = [&](const char* name, const std::optional<double>& value) {
-      if (value) found.push_back({fmt::format("{} {:.2f}", name, *value), *value});
+      if (value) found.push_back({std::format("{} {:.2f}", name, *value), *value});
     };
     add("nearest", yardstick(sets, key));
     if (key == "steps") add("bound", yardstick(sets, "bound"));
@@ -153,7 +153,7 @@ std::string phases(Sets sets) {
     for (const RunHistory& run : set.runs) {
       for (std::size_t i = 0; i < seconds.size(); ++i) {
         const std::vector<double> rows =
-            run.metrics.column(fmt::format("{}_seconds", kPhases.at(i)));
+            run.metrics.column(std::format("{}_seconds", kPhases.at(i)));
         seconds.at(i) += std::reduce(rows.begin(), rows.end());
       }
       if (!run.metrics.rows.empty()) updates += run.metrics.rows.back().front();
@@ -165,11 +165,11 @@ std::string phases(Sets sets) {
     for (std::size_t i = 0; i < seconds.size(); ++i) {
       const double percent = 100 * seconds.at(i) / whole;
       bar +=
-          fmt::format("<div style='width:{:.2f}%;background:{}'></div>", percent, series_colour(i));
-      key += fmt::format("<span><span class=swatch style='background:{}'></span>{} {:.1f}%</span> ",
+          std::format("<div style='width:{:.2f}%;background:{}'></div>", percent, series_colour(i));
+      key += std::format("<span><span class=swatch style='background:{}'></span>{} {:.1f}%</span> ",
                          series_colour(i), kPhases.at(i), percent);
     }
-    html += fmt::format("{}: {:.3g} ms an update<div class=bar>{}</div><p class=key>{}</p>\n",
+    html += std::format("{}: {:.3g} ms an update<div class=bar>{}</div><p class=key>{}</p>\n",
                         escaped(set.name), 1000 * whole / updates, bar, key);
   }
   return html;
@@ -183,7 +183,7 @@ std::string pictures(Sets sets) {
       std::ostringstream bytes;
       if (!(bytes << std::ifstream(set.runs.front().folder / file, std::ios::binary).rdbuf()))
         return;
-      html += fmt::format(
+      html += std::format(
           "<figure><figcaption>{0}{1}</figcaption><img alt='{1}' src='data:image/{2};base64,{3}'>"
           "</figure>\n",
           sets.size() > 1 ? escaped(set.name) + ": " : "", caption, type, base64(bytes.str()));

@@ -1,8 +1,8 @@
 // A picture of what a policy makes of one room.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <utility>
 
 #include "vacate/run_history.hpp"
@@ -19,7 +19,7 @@ constexpr int kKey = 48;
 /// From white at 0 to orange at 1.
 std::string shade(double share) {
   const auto channel = [&](double full) { return std::lround(std::lerp(255, full, share)); };
-  return fmt::format("#{:02x}{:02x}{:02x}", channel(230), channel(120), channel(0));
+  return std::format("#{:02x}{:02x}{:02x}", channel(230), channel(120), channel(0));
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ std::string score_map(RoomsConfig config, const Policy& policy) {
     const int col = i % cols;
     const std::int64_t cell = cell_at(row, col);
     const auto square = [&](double inset, std::string_view attributes) {
-      cells += fmt::format("<rect x='{0}' y='{1}' width='{2:g}' height='{2:g}' {3}/>", col + inset,
+      cells += std::format("<rect x='{0}' y='{1}' width='{2:g}' height='{2:g}' {3}/>", col + inset,
                            row + inset, 1 - 2 * inset, attributes);
     };
     if (plan.cells()[cell] == Cell::wall) {
@@ -69,13 +69,13 @@ std::string score_map(RoomsConfig config, const Policy& policy) {
       continue;
     }
     const double share = (scores[cell] - low) / (high - low);
-    square(0, fmt::format("fill='{}' stroke='#ddd' stroke-width='0.03'",
+    square(0, std::format("fill='{}' stroke='#ddd' stroke-width='0.03'",
                           shade(std::isfinite(share) ? share : 0)));
     if (plan.cells()[cell] == Cell::exit) {
       square(0.0625, "fill='none' stroke='#009e73' stroke-width='0.125'");
     }
     if ((start.people[cell / 64] >> (cell % 64) & 1U) != 0) {
-      cells += fmt::format("<circle cx='{}.5' cy='{}.5' r='0.3' fill='#0072b2'/>", col, row);
+      cells += std::format("<circle cx='{}.5' cy='{}.5' r='0.3' fill='#0072b2'/>", col, row);
     } else if (selected[cell] != 0) {
       square(0.375, "fill='#111'");
     }
@@ -83,7 +83,7 @@ std::string score_map(RoomsConfig config, const Policy& policy) {
 
   const double tile = static_cast<double>(kSide) / std::max(rows, cols);
   const double bottom = tile * rows;
-  return fmt::format(
+  return std::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1:.0f}' viewBox='0 0 {0} "
       "{1:.0f}' "
       "font-family='sans-serif' font-size='12'><linearGradient id='scale'><stop stop-color='{2}'/>"
@@ -93,7 +93,7 @@ std::string score_map(RoomsConfig config, const Policy& policy) {
       "<text x='188' y='19'>{8:.3g}</text><text y='39'>■ a selected empty "
       "cell{9}</text></g></svg>\n",
       kSide, bottom + kKey, shade(0), shade(1), tile, cells, bottom, low, high,
-      std::cmp_less(rows * cols, room.cells()) ? fmt::format("; from cell {},{} on", top, left)
+      std::cmp_less(rows * cols, room.cells()) ? std::format("; from cell {},{} on", top, left)
                                                : "");
 }
 

@@ -1,51 +1,39 @@
 #include "vacate/settings.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <limits>
+#include <format>
 
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
 namespace {
 
 [[noreturn]] void refuse(const Option& option, std::string_view word, std::string_view expected) {
-  throw InputError(fmt::format("--{} takes {}, not '{}'", option.name, expected, word));
-}
-
-template <class Number>
-bool read_number(const std::string& word, Number& number) {
-  const char* end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, number);
-  return result.ec == std::errc{} && result.ptr == end;
+  throw InputError(std::format("--{} takes {}, not '{}'", option.name, expected, word));
 }
 
 template <class T>
 T parse(const Option& option, const std::string& word) {
-  T value{};
   if constexpr (std::same_as<T, bool>) {
     if (word != "true" && word != "false") refuse(option, word, "true or false");
-    value = word == "true";
+    return word == "true";
   } else if constexpr (std::integral<T>) {
-    using Limits = std::numeric_limits<T>;
-    if (!read_number(word, value)) {
-      refuse(option, word,
-             fmt::format("a whole number that fits {} {} bits", 8 * sizeof(T),
-                         Limits::is_signed ? "signed" : "unsigned"));
-    }
+    if (const std::optional<T> number = number_in<T>(word)) return *number;
+    refuse(option, word,
+           std::format("a whole number that fits {} {} bits", 8 * sizeof(T),
+                       std::is_signed_v<T> ? "signed" : "unsigned"));
   } else if constexpr (std::floating_point<T>) {
-    if (!read_number(word, value) || !std::isfinite(value)) refuse(option, word, "a number");
+    const T number = number_in<T>(word).value_or(NAN);
+    if (!std::isfinite(number)) refuse(option, word, "a number");
+    return number;
   } else {
-    if (!option.choices.empty() && std::ranges::count(option.choices, word) == 0) {
-      refuse(option, word, fmt::format("one of {}", fmt::join(option.choices, ", ")));
+    if (!option.choices.empty() && !std::ranges::contains(option.choices, word)) {
+      refuse(option, word, "one of " + joined(option.choices, ", "));
     }
-    value = word;
+    return word;
   }
-  return value;
 }
 
 struct Assign {
@@ -55,7 +43,7 @@ struct Assign {
   template <class T>
   void operator()(T* member) const {
     if (words.size() != 1) {
-      throw InputError(fmt::format("--{} takes one value, not {}", option.name, words.size()));
+      throw InputError(std::format("--{} takes one value, not {}", option.name, words.size()));
     }
     *member = parse<T>(option, words[0]);
   }

@@ -1,9 +1,8 @@
 #include "report/start_bounds.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "vacate/error.hpp"
 
@@ -42,13 +41,13 @@ std::string choose_method(const Rooms& rooms, const EvalOptions& options) {
   if (fire) throw InputError("there is no lower bound with fire; leave out --bound");
   if (options.bound == "counting") return "counting";
   if (options.bound != "auto" && options.bound != "matching") {
-    throw InputError(fmt::format("'{}' is not a bound; leave it at auto", options.bound));
+    throw InputError(std::format("'{}' is not a bound; leave it at auto", options.bound));
   }
 
   const Costs costs = estimate(rooms, options.episodes);
   const bool fits = costs.table_bytes <= kMostTableBytes;
   if (options.bound == "matching" && !fits) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "the matching bound needs {:.1f} GiB of distances here, and its limit is 1 GiB; use "
         "--bound counting",
         costs.table_bytes / kMostTableBytes));

@@ -1,12 +1,13 @@
 // From episodes to means and intervals, and from those to JSON, text and CSV.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <limits>
 #include <numeric>
 
+#include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/evaluate.hpp"
 #include "vacate/seconds.hpp"
@@ -52,9 +53,9 @@ std::int64_t steps_p95(const std::vector<Episode>& episodes) {
 }
 
 std::string line(std::string_view name, const Estimate& estimate, double scale = 1) {
-  std::string text = fmt::format("{:<14}{:>12.2f}", name, scale * estimate.mean);
+  std::string text = std::format("{:<14}{:>12.2f}", name, scale * estimate.mean);
   if (std::isfinite(estimate.low)) {
-    text += fmt::format("   {:.2f} to {:.2f}", scale * estimate.low, scale * estimate.high);
+    text += std::format("   {:.2f} to {:.2f}", scale * estimate.low, scale * estimate.high);
   }
   return text + '\n';
 }
@@ -62,12 +63,12 @@ std::string line(std::string_view name, const Estimate& estimate, double scale =
 std::string exit_lines(const std::vector<ExitUse>& exits) {
   constexpr std::size_t kMostLines = 24;
   if (exits.empty()) return {};
-  std::string text = fmt::format("\n{:<14}{:>12}   cells\n", "exit at", "people");
+  std::string text = std::format("\n{:<14}{:>12}   cells\n", "exit at", "people");
   for (const ExitUse& exit : std::span(exits).first(std::min(exits.size(), kMostLines))) {
-    text += fmt::format("{:<14}{:>12.2f}   {}\n", fmt::format("{},{}", exit.row, exit.col),
+    text += std::format("{:<14}{:>12.2f}   {}\n", std::format("{},{}", exit.row, exit.col),
                         exit.people, exit.cells);
   }
-  if (exits.size() > kMostLines) text += fmt::format("--json lists all {}\n", exits.size());
+  if (exits.size() > kMostLines) text += std::format("--json lists all {}\n", exits.size());
   return text;
 }
 
@@ -134,8 +135,8 @@ Record to_record(const Evaluation& evaluation) {
 
 std::string describe(const Evaluation& evaluation) {
   const std::size_t count = evaluation.episodes.size();
-  const std::string episodes = fmt::format("{} episode{}", count, count == 1 ? "" : "s");
-  std::string text = fmt::format("{:<18}{:>8}   95% interval\n", episodes, "mean");
+  const std::string episodes = std::format("{} episode{}", count, count == 1 ? "" : "s");
+  std::string text = std::format("{:<18}{:>8}   95% interval\n", episodes, "mean");
   text += line("cleared, %", evaluation.cleared, 100);
   text += line("steps", evaluation.steps);
   if (evaluation.bound) text += line("lower bound", *evaluation.bound);
@@ -145,14 +146,14 @@ std::string describe(const Evaluation& evaluation) {
   text += line("casualties", evaluation.casualties);
   text += line("reward", evaluation.reward);
   if (evaluation.fallback) {
-    text += fmt::format("{:<14}{:>12.2f}% of steps\n", "fallback", 100 * *evaluation.fallback);
+    text += std::format("{:<14}{:>12.2f}% of steps\n", "fallback", 100 * *evaluation.fallback);
   }
   text += exit_lines(evaluation.exits);
-  text += fmt::format("\n95% of the episodes ended within {} steps ({} s).", evaluation.steps_p95,
+  text += std::format("\n95% of the episodes ended within {} steps ({} s).", evaluation.steps_p95,
                       to_seconds(static_cast<double>(evaluation.steps_p95)));
-  if (evaluation.bound) text += fmt::format(" The bound is by {}.", evaluation.bound_method);
+  if (evaluation.bound) text += std::format(" The bound is by {}.", evaluation.bound_method);
   if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {
-    text += fmt::format(
+    text += std::format(
         "\n{} stopped at the step limit, so these steps understate the time to clear; see "
         "--max-steps.",
         cut);
@@ -165,10 +166,10 @@ std::string to_csv(const Evaluation& evaluation) {
       "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_s\n";
   std::size_t number = 0;
   for (const Episode& e : evaluation.episodes) {
-    csv +=
-        fmt::format("{},{},{},{:d},{},{},{},{},{},{},{}\n", number++, e.plan, e.people, e.cleared,
-                    e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps, e.evacuated,
-                    e.casualties, e.reward, to_seconds(static_cast<double>(e.steps)));
+    csv += std::format("{},{},{},{:d},{},{},{},{},{},{},{}\n", number++, e.plan, e.people,
+                       e.cleared, e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps,
+                       e.evacuated, e.casualties, decimal(e.reward),
+                       decimal(to_seconds(static_cast<double>(e.steps))));
   }
   return csv;
 }

@@ -1,10 +1,9 @@
 #include "vacate/benchmark.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <format>
 #include <random>
 
 #include "rooms/limits.hpp"
@@ -133,7 +132,7 @@ void BenchLoop::step(Stream stream) {
 
 StepRate step_rate(const RoomsConfig& config, const Workload& work, double seconds) {
   if (!std::isfinite(seconds) || seconds <= 0) {
-    throw InputError(fmt::format("seconds is {}: it must be above 0", seconds));
+    throw InputError(std::format("seconds is {}: it must be above 0", seconds));
   }
   BenchLoop loop(config, work);
   const Rooms& rooms = loop.rooms();

@@ -1,15 +1,15 @@
 #include "vacate/device.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
+#include <format>
 #include <fstream>
 
+#include "base/words.hpp"
 #include "gpu.hpp"
 #include "rooms/limits.hpp"
 #include "vacate/error.hpp"
@@ -60,21 +60,18 @@ std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
 Device Device::parse(std::string_view text) {
   if (text == "cpu") return {};
   if (text == "auto") return {gpu::device_count() > 0 ? Kind::cuda : Kind::cpu};
-  Device device{Kind::cuda};
-  bool understood = text == "cuda";
-  if (text.starts_with("cuda:")) {
-    const char* end = std::to_address(text.end());
-    const auto parsed = std::from_chars(std::to_address(text.begin() + 5), end, device.index);
-    understood = parsed.ec == std::errc{} && parsed.ptr == end;
+  std::optional<int> index;
+  if (text == "cuda") index = 0;
+  if (text.starts_with("cuda:")) index = number_in<int>(text.substr(5));
+  if (!index) {
+    throw InputError(std::format("unknown device '{}': use auto, cpu, cuda or cuda:N", text));
   }
-  if (!understood) {
-    throw InputError(fmt::format("unknown device '{}': use auto, cpu, cuda or cuda:N", text));
-  }
+  const Device device{Kind::cuda, *index};
   check_present(device);
   return device;
 }
 
-std::string Device::name() const { return is_cuda() ? fmt::format("cuda:{}", index) : "cpu"; }
+std::string Device::name() const { return is_cuda() ? std::format("cuda:{}", index) : "cpu"; }
 
 std::string Device::hardware() const {
   if (is_cuda()) return gpu::hardware(index);

@@ -1,12 +1,11 @@
 #include "rooms/limits.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <limits>
 
-#include "cpu/backend.hpp"
+#include "base/cores.hpp"
 #include "gpu.hpp"
 #include "vacate/error.hpp"
 
@@ -18,7 +17,7 @@ constexpr int kMostThreads = 1024;
 
 void check_range(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
   if (value < least || value > most) {
-    throw InputError(fmt::format("{} is {}: it must be from {} to {}", name, value, least, most));
+    throw InputError(std::format("{} is {}: it must be from {} to {}", name, value, least, most));
   }
 }
 
@@ -29,15 +28,15 @@ void check_starts(const RoomsConfig& config, int rows, int cols) {
   if (config.people) check_range("people", *config.people, config.zones.empty() ? 1 : 0, kMost);
   if (config.density && !(*config.density > 0 && *config.density <= 1)) {
     throw InputError(
-        fmt::format("density is {}: it must be above 0 and at most 1", *config.density));
+        std::format("density is {}: it must be above 0 and at most 1", *config.density));
   }
   for (auto zone = config.zones.begin(); zone != config.zones.end(); ++zone) {
     const auto corners = [](const Zone& z) {
-      return fmt::format("{},{} to {},{}", z.top, z.left, z.bottom, z.right);
+      return std::format("{},{} to {},{}", z.top, z.left, z.bottom, z.right);
     };
     if (zone->top < 0 || zone->left < 0 || zone->bottom >= rows || zone->right >= cols ||
         zone->top > zone->bottom || zone->left > zone->right) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "the zone {} is not a rectangle inside the plan: give its top left and bottom right "
           "corners, from 0,0 to {},{}",
           corners(*zone), rows - 1, cols - 1));
@@ -48,7 +47,7 @@ void check_starts(const RoomsConfig& config, int rows, int cols) {
              zone->left <= z.right;
     });
     if (other != zone) {
-      throw InputError(fmt::format("the zones {} and {} overlap: give each cell to one zone",
+      throw InputError(std::format("the zones {} and {} overlap: give each cell to one zone",
                                    corners(*other), corners(*zone)));
     }
   }
@@ -58,7 +57,7 @@ void check_rewards(const Rewards& rewards) {
   for (const float value : {rewards.exit, rewards.move, rewards.nobody, rewards.blocked,
                             rewards.casualty.value_or(0)}) {
     if (!std::isfinite(value)) {
-      throw InputError(fmt::format("a reward is {}: every reward must be a finite number", value));
+      throw InputError(std::format("a reward is {}: every reward must be a finite number", value));
     }
   }
 }
@@ -78,38 +77,38 @@ void check_present(Device device) {
   if (!device.is_cuda()) return;
   const int count = gpu::device_count();
   if (count == 0) {
-    throw InputError(fmt::format("there is no GPU for {} ({}): use the device cpu or auto",
+    throw InputError(std::format("there is no GPU for {} ({}): use the device cpu or auto",
                                  device.name(), gpu::why_none()));
   }
   if (device.index < 0 || device.index >= count) {
-    throw InputError(fmt::format("there is no GPU {}: this machine has cuda:0 to cuda:{}",
+    throw InputError(std::format("there is no GPU {}: this machine has cuda:0 to cuda:{}",
                                  device.name(), count - 1));
   }
 }
 
 void refuse_memory(Device device, double bytes) {
-  throw InputError(fmt::format(
+  throw InputError(std::format(
       "this needs {:.1f} GB of memory and {} has {:.1f} GB free: use fewer or smaller rooms",
       bytes / 1e9, device.name(), static_cast<double>(device.free_memory()) / 1e9));
 }
 
 void check_probability(const char* name, double value) {
   if (value >= 0 && value <= 1) return;
-  throw InputError(fmt::format("{} is {}: a probability must be from 0 to 1", name, value));
+  throw InputError(std::format("{} is {}: a probability must be from 0 to 1", name, value));
 }
 
 RoomsConfig resolve(RoomsConfig config) {
   if (config.plans.empty()) throw InputError("the batch has no plan: give it at least one");
   check_present(config.device);
   if (config.rooms > kMost) {
-    throw InputError(fmt::format("{} rooms are too many for memory: a batch holds at most {}",
+    throw InputError(std::format("{} rooms are too many for memory: a batch holds at most {}",
                                  config.rooms, kMost));
   }
   check_range("the number of rooms", config.rooms, 1, kMost);
   check_range("the last room's number", config.first_room + config.rooms - 1, 0,
               std::numeric_limits<std::uint32_t>::max());
   if (config.neighbours != 4 && config.neighbours != 8) {
-    throw InputError(fmt::format("neighbours is {}: it must be 4 or 8", config.neighbours));
+    throw InputError(std::format("neighbours is {}: it must be 4 or 8", config.neighbours));
   }
   if (config.max_steps) check_range("max-steps", *config.max_steps, 1, kMost);
   check_range("ignitions", config.fire.ignitions, 0, kMost);
@@ -130,7 +129,7 @@ RoomsConfig resolve(RoomsConfig config) {
     refuse_memory({}, plan_bytes);
   }
   for (Plan& plan : config.plans) plan = padded(plan, rows, cols);
-  if (config.threads == 0) config.threads = cpu::available_threads();
+  if (config.threads == 0) config.threads = default_threads();
   if (config.simd == Simd::best) config.simd = best_simd();
   return config;
 }

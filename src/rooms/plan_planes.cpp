@@ -1,11 +1,10 @@
 #include "rooms/plan_planes.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <numeric>
 
 #include "vacate/error.hpp"
@@ -30,9 +29,9 @@ i64 count(const Bits& plane) {
 
 /// The cells from `first` to `last` for which holds(cell). Both loops over a word vectorise.
 template <class Holds>
-Bits plane_where(const rules::Batch& sizes, i64 first, i64 last, Holds holds) {
+Bits plane_where(const rules::Batch& sizes, int threads, i64 first, i64 last, Holds holds) {
   Bits plane(sizes.words);
-#pragma omp parallel for if (sizes.words > 16384)
+#pragma omp parallel for num_threads(threads) if (sizes.words > 16384)
   for (i64 word = first / 64; word < (last + 63) / 64; ++word) {
     std::array<u8, 64> flags{};
     const i64 base = word * 64;
@@ -70,7 +69,7 @@ class OnePlan {
     const Bits exits = cells_that_are(Cell::exit);
     if (count(exits) == 0) {
       throw InputError(
-          fmt::format("{} has no exit: mark one with E, or add one with --exit", name()));
+          std::format("{} has no exit: mark one with E, or add one with --exit", name()));
     }
     const auto distances = plan_.distances(config_.neighbours);
     distance_ = distances.data();
@@ -100,7 +99,7 @@ class OnePlan {
     const i64 side = offset.col;
     const i64 first = std::max<i64>({0, -jump, -down, -side});
     const i64 last = sizes_.cells - std::max<i64>({0, jump, down, side});
-    Bits passage = plane_where(sizes_, first, last, [=, cells = cells_](i64 i) {
+    Bits passage = plane_where(sizes_, config_.threads, first, last, [=, cells = cells_](i64 i) {
       const auto clear = [&](i64 at) { return static_cast<int>(cells[at] != Cell::wall); };
       return clear(i + jump) & clear(i + down) & clear(i + side);
     });
@@ -109,9 +108,9 @@ class OnePlan {
         passage[edge / 64] &= ~(u64{1} << (edge % 64));
       }
     }
-    Bits downhill = plane_where(sizes_, first, last, [=, distance = distance_](i64 i) {
-      return distance[i + jump] < distance[i];
-    });
+    Bits downhill =
+        plane_where(sizes_, config_.threads, first, last,
+                    [=, distance = distance_](i64 i) { return distance[i + jump] < distance[i]; });
     std::ranges::transform(downhill, passage, downhill.begin(), std::bit_and{});
     put(sizes_.plans.passage + direction, passage);
     put(rules::kDownhill + direction, downhill);
@@ -123,13 +122,13 @@ class OnePlan {
       const u64 trapped = drawn[word] & ~free[word];
       if (trapped == 0) continue;
       const std::size_t cell = word * 64 + std::countr_zero(trapped);
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "the person at {},{} in {} has no way out: open a path to an exit, or remove them",
           cell / sizes_.cols, cell % sizes_.cols, name()));
     }
     const i64 people = count(drawn);
     if (people == 0) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "{} has no people: draw some with P, or give --people, --density or --zone", name()));
     }
     return add_group(0, drawn, people, {});
@@ -149,7 +148,7 @@ class OnePlan {
       }
       people += add_group(
           group++, inside, zone.people,
-          fmt::format("the zone {},{} to {},{} of ", zone.top, zone.left, zone.bottom, zone.right));
+          std::format("the zone {},{} to {},{} of ", zone.top, zone.left, zone.bottom, zone.right));
     }
     i64 rest = config_.people.value_or(0);
     if (config_.density) {
@@ -162,7 +161,7 @@ class OnePlan {
 
   i64 add_group(u32 group, const Bits& cells, i64 people, std::string_view part) {
     if (const i64 room = count(cells); people > room) {
-      throw InputError(fmt::format(
+      throw InputError(std::format(
           "{} people do not fit: {}{} has {} floor cells that reach an exit, so ask for fewer",
           people, part, name(), room));
     }
@@ -174,7 +173,7 @@ class OnePlan {
   void add_fire(const Bits& free, i64 people) {
     if (const i64 empty = count(free) - people; sizes_.ignitions > empty) {
       throw InputError(
-          fmt::format("{} ignitions do not fit: {} has {} empty floor cells, so ask for fewer",
+          std::format("{} ignitions do not fit: {} has {} empty floor cells, so ask for fewer",
                       sizes_.ignitions, name(), empty));
     }
     put(sizes_.plans.burning, cells_that_are(Cell::fire));
@@ -183,7 +182,7 @@ class OnePlan {
 
   template <class Holds>
   [[nodiscard]] Bits where(Holds holds) const {
-    return plane_where(sizes_, 0, sizes_.cells, holds);
+    return plane_where(sizes_, config_.threads, 0, sizes_.cells, holds);
   }
   [[nodiscard]] Bits cells_that_are(Cell kind) const {
     return where([kind, cells = cells_](i64 i) { return cells[i] == kind; });
@@ -195,7 +194,7 @@ class OnePlan {
       to[word * layout.word_stride] = bits[word];
   }
   [[nodiscard]] std::string name() const {
-    return plan_.name().empty() ? "the plan" : fmt::format("the plan '{}'", plan_.name());
+    return plan_.name().empty() ? "the plan" : std::format("the plan '{}'", plan_.name());
   }
 
   const RoomsConfig& config_;

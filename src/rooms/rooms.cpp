@@ -1,9 +1,9 @@
 // Making a batch, and the calls that run stages on it.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <format>
 #include <limits>
 
 #include "cpu/backend.hpp"
@@ -47,7 +47,7 @@ rules::Batch describe(const RoomsConfig& config) {
   batch.autoreset = config.autoreset;
   batch.ignitions = config.fire.ignitions;
   batch.fire = batch.ignitions > 0 || std::ranges::any_of(config.plans, [](const Plan& each) {
-                 return std::ranges::count(each.cells(), Cell::fire) > 0;
+                 return std::ranges::contains(each.cells(), Cell::fire);
                });
   batch.fire_threshold = threshold(config.fire.spread);
   batch.smoke_threshold = threshold(config.fire.smoke_spread);
@@ -58,7 +58,7 @@ rules::Batch describe(const RoomsConfig& config) {
 template <class T>
 T* sized(const Rooms& rooms, const char* name, std::span<T> array, i64 per_room) {
   if (std::ssize(array) == rooms.size() * per_room) return array.data();
-  throw InputError(fmt::format("{} has {} elements: {} rooms need {} each, {} in all", name,
+  throw InputError(std::format("{} has {} elements: {} rooms need {} each, {} in all", name,
                                array.size(), rooms.size(), per_room, rooms.size() * per_room));
 }
 
@@ -77,11 +77,11 @@ Expansion expansion_of(const Rooms& rooms, const char* name, const Observation& 
   const std::size_t bytes = rooms.observation_bytes(observation.format);
   void* out = observation.bytes.data();
   if (observation.bytes.size() != bytes) {
-    throw InputError(fmt::format("{} has {} bytes: in that format {} rooms need {}", name,
+    throw InputError(std::format("{} has {} bytes: in that format {} rooms need {}", name,
                                  observation.bytes.size(), rooms.size(), bytes));
   }
   if (reinterpret_cast<std::uintptr_t>(out) % element_bytes(observation.format) != 0) {
-    throw InputError(fmt::format("{} is not aligned: start it at a multiple of {} bytes", name,
+    throw InputError(std::format("{} is not aligned: start it at a multiple of {} bytes", name,
                                  element_bytes(observation.format)));
   }
   return {Expansion::Of::observation, out, observation.format, observation.layout,
@@ -126,7 +126,7 @@ struct ActionReader {
     for (const T value : values) largest = std::max(largest, static_cast<Unsigned>(value));
     if (!too_large(static_cast<T>(largest))) return;
     const auto bad = std::ranges::find_if(values, too_large);
-    throw InputError(fmt::format("room {} was given the {} {}, which is out of range: use 0 to {}",
+    throw InputError(std::format("room {} was given the {} {}, which is out of range: use 0 to {}",
                                  (bad - values.begin()) / per_room, what, i64{*bad}, most));
   }
 };

@@ -1,8 +1,7 @@
 #include "rules/routes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <memory>
 
 #include "gpu.hpp"
@@ -14,13 +13,13 @@ namespace {
 void check(const RouteCall& call, std::span<std::byte> scratch) {
   if (call.rooms < 0 || std::min(call.rows, call.cols) < 1 ||
       std::max(call.rows, call.cols) > kMaxSide || (call.planes != 3 && call.planes != 5)) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "{} rooms of {}x{} with {} planes are no observation: give 3 or 5 planes, and sides of 1 "
         "to {}",
         call.rooms, call.rows, call.cols, call.planes, kMaxSide));
   }
   if (call.neighbours != 4 && call.neighbours != 8) {
-    throw InputError(fmt::format("routes take 4 or 8 neighbours, not {}", call.neighbours));
+    throw InputError(std::format("routes take 4 or 8 neighbours, not {}", call.neighbours));
   }
   if (call.format != Format::float32 && call.format != Format::bfloat16) {
     throw InputError("route planes hold fractions: observe in float32 or bfloat16");
@@ -32,7 +31,7 @@ void check(const RouteCall& call, std::span<std::byte> scratch) {
     throw InputError("route planes and their scratch must start at a multiple of 16 bytes");
   }
   if (scratch.size() < route_scratch_bytes(call)) {
-    throw InputError(fmt::format("these routes need {} bytes of scratch, not {}",
+    throw InputError(std::format("these routes need {} bytes of scratch, not {}",
                                  route_scratch_bytes(call), scratch.size()));
   }
 }

@@ -1,9 +1,9 @@
 // The calls that bring a batch's state and results to the host, or set them from it.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <format>
 
 #include "gpu.hpp"
 #include "rooms/parts.hpp"
@@ -20,7 +20,7 @@ void check_sizes(const State& state, const rules::Batch& batch) {
   const auto check = [](const char* name, const auto& array, i64 size) {
     if (std::ssize(array) == size) return;
     throw InputError(
-        fmt::format("the state's {} has {} elements and this batch needs {}: take it "
+        std::format("the state's {} has {} elements and this batch needs {}: take it "
                     "from a batch with the same config",
                     name, array.size(), size));
   };
@@ -41,7 +41,7 @@ void check_sizes(const State& state, const rules::Batch& batch) {
 u32 checked_people(const State& state, const RoomsConfig& config, const rules::Batch& batch,
                    i64 room) {
   if (state.plan[room] >= config.plans.size()) {
-    throw InputError(fmt::format("room {} of the state has plan {}: use 0 to {}", room,
+    throw InputError(std::format("room {} of the state has plan {}: use 0 to {}", room,
                                  state.plan[room], config.plans.size() - 1));
   }
   const Plan& plan = config.plans[state.plan[room]];
@@ -53,7 +53,7 @@ u32 checked_people(const State& state, const RoomsConfig& config, const rules::B
       for (; bits != 0; bits &= bits - 1) {
         const i64 cell = word * 64 + std::countr_zero(bits);
         if (cell < batch.cells && allowed(cell)) continue;
-        throw InputError(fmt::format("at {},{} in room {}, the state has {}", cell / batch.cols,
+        throw InputError(std::format("at {},{} in room {}, the state has {}", cell / batch.cols,
                                      cell % batch.cols, room, fault));
       }
     };
@@ -78,7 +78,7 @@ void Rooms::check(Stream stream) {
   const u32 culprit = parts_->download(batch.bad_action, 1, stream).front();
   if (culprit == 0) return;
   parts_->upload(batch.bad_action, {0}, stream);
-  throw InputError(fmt::format(
+  throw InputError(std::format(
       "room {} was given an action out of range, which selected nothing: use a cell index from 0 "
       "to {}, or a direction from 0 to {}",
       culprit - 1, batch.cells - 1, batch.neighbours));
@@ -132,7 +132,7 @@ void Rooms::set_state(const State& state, Stream stream) {
   for (i64 room = 0; room < size(); ++room) {
     if (!batch.fire && state.casualties[room] != 0) {
       throw InputError(
-          fmt::format("room {} of the state has casualties, but fire is off: take the "
+          std::format("room {} of the state has casualties, but fire is off: take the "
                       "state from a batch with the same config",
                       room));
     }

@@ -9,8 +9,9 @@ file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(crowd_test ${tests})
 target_compile_options(crowd_test PRIVATE -Og)
 target_link_libraries(crowd_test PRIVATE vacate_crowd_suite vacate_harness vacate::core)
+vacate_own_runtime(crowd_test)
 gtest_discover_tests(crowd_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # The library's posteriors, for cli/test_inference.py to set beside pgmpy's.
 add_executable(print_posteriors print_posteriors.cpp)
-target_link_libraries(print_posteriors PRIVATE vacate::core fmt::fmt)
+target_link_libraries(print_posteriors PRIVATE vacate::core)

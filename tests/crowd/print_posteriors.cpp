@@ -1,6 +1,6 @@
 // Prints a line for each kind of evidence: its five levels, then the posteriors of risk and time.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <print>
 
 #include "vacate/beliefs.hpp"
 
@@ -11,9 +11,12 @@ int main(int argc, char** argv) {
     const auto level = [&](unsigned node) { return Evidence::level(kind, node); };
     const Evidence seen{level(0), level(1), level(2), level(3), level(4)};
     for (const Reading each : {seen.fire, seen.smoke, seen.police, seen.crowd, seen.distance}) {
-      fmt::print("{} ", kLevelNames[static_cast<std::size_t>(each)]);
+      std::print("{} ", kLevelNames[static_cast<std::size_t>(each)]);
     }
     const Belief& belief = network.infer(seen);
-    fmt::print("{} {}\n", fmt::join(belief.risk, " "), fmt::join(belief.time, " "));
+    for (const auto& node : {belief.risk, belief.time}) {
+      for (const auto chance : node) std::print("{} ", chance);
+    }
+    std::println();
   }
 }

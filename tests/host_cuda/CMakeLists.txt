@@ -1,6 +1,12 @@
-# The CUDA back end's real sources, compiled for the CPU. Its symbols come before the library's own,
-# so in this program the device "cuda" is the launcher in fibers.hpp.
+# The CUDA back end's real sources, compiled for the CPU, in place of the library's own. So in this
+# program the device "cuda" is the launcher in fibers.hpp.
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
+
+get_target_property(objects vacate_core SOURCES)
+list(FILTER objects INCLUDE REGEX "^\\$<TARGET_OBJECTS:")
+list(FILTER objects EXCLUDE REGEX vacate_kernels)
+add_library(vacate_without_kernels STATIC $<TARGET_OBJECTS:vacate_core> ${objects})
+target_link_libraries(vacate_without_kernels PRIVATE GIF::GIF PNG::PNG OpenMP::OpenMP_CXX)
 
 set(kernels ${VACATE_KERNEL_SOURCES})
 list(FILTER kernels INCLUDE REGEX "\\.cu$")
@@ -12,8 +18,8 @@ target_include_directories(host_cuda_test PRIVATE . ${PROJECT_SOURCE_DIR}/cuda $
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(host_cuda_test PRIVATE -O1 -g1 ${sanitizers})
 target_link_options(host_cuda_test PRIVATE ${sanitizers})
-target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate_crowd_suite vacate::core
-                                             Boost::context GTest::gtest_main)
+target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate_crowd_suite
+                                             vacate_without_kernels Boost::context GTest::gtest_main)
 
 add_test(NAME host_cuda COMMAND host_cuda_test --gtest_filter=-*avx*:*portable*)
 set_tests_properties(host_cuda PROPERTIES ENVIRONMENT VACATE_TEST_LIGHT=1)

@@ -9,6 +9,9 @@
 #include <numeric>
 #include <random>
 
+// That check would map a second stack for every fiber, and take most of the time.
+extern "C" const char* __asan_default_options() { return "detect_stack_use_after_return=0"; }
+
 namespace host_cuda {
 namespace {
 

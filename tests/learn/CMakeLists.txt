@@ -1,5 +1,6 @@
 add_executable(learn_tests agents_test.cpp run_test.cpp tensors_test.cpp trainer_test.cpp)
 target_link_libraries(learn_tests PRIVATE vacate::torch GTest::gmock_main)
+vacate_own_runtime(learn_tests)
 # LibTorch's headers take long to optimise, and the work is done in the libraries.
 target_compile_options(learn_tests PRIVATE -O0)
 

@@ -30,7 +30,7 @@ Distances by_relaxation(const Plan& plan, int neighbours) {
         const int c = col + around % 3 - 1;
         if (neighbours == 4 && r != row && c != col) continue;
         const std::array box{plan.at(row, col), plan.at(r, c), plan.at(r, col), plan.at(row, c)};
-        if (std::ranges::count(box, Cell::wall) > 0) continue;
+        if (std::ranges::contains(box, Cell::wall)) continue;
         const std::int32_t there = best[r * plan.cols() + c];
         if (there == kUnreachable || (best[i] != kUnreachable && best[i] <= there + 1)) continue;
         best[i] = there + 1;

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "expect.hpp"
 #include "vacate/generate.hpp"
 #include "vacate/recording.hpp"
@@ -109,7 +111,7 @@ TEST(PublicMaps, LoadAndEvacuate) {
   int tried = 0;
   for (const auto& entry : std::filesystem::directory_iterator(maps)) {
     const std::filesystem::path& file = entry.path();
-    if (file.extension() == ".md") continue;
+    if (!std::set<std::string>{".map", ".npy", ".txt"}.contains(file.extension())) continue;
     RoomOptions options{.room = file};
     if (file.extension() == ".map") {
       options.exits = {"border"};

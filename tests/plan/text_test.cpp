@@ -60,7 +60,7 @@ TEST(Text, NamesEveryUnknownSymbolWithItsPlace) {
                            {"\"_\" at line 3, column 2", "\"F\" at line 4, column 2",
                             "\"1\" at line 4, column 3", "--legend '_=KIND,F=KIND,1=KIND'"}));
   EXPECT_TRUE(refuses_file("E,.,door\n.,.,.", {"\"door\" at line 1, column 3"}));
-  EXPECT_TRUE(refuses_file("E.\x1b", {"\"\\x1b\" at line 1, column 3"}));
+  EXPECT_TRUE(refuses_file("E.\x1b", {"\"\\u{1b}\" at line 1, column 3"}));
 }
 
 TEST(Text, DoesNotTakeAMistypedRowForATitle) {

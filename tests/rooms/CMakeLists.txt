@@ -17,4 +17,5 @@ target_compile_options(vacate_rooms_suite PRIVATE -Og)
 
 add_executable(rooms_test)
 target_link_libraries(rooms_test PRIVATE vacate_rooms_suite vacate::core)
+vacate_own_runtime(rooms_test)
 gtest_discover_tests(rooms_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,12 +1,13 @@
 // Reads the command line and runs one command: the only file that includes CLI11.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <format>
+#include <print>
 
+#include "base/words.hpp"
 #include "frame/command.hpp"
 #include "vacate/error.hpp"
 #include "vacate/provenance.hpp"
@@ -25,7 +26,7 @@ std::string default_text(const Option& option) {
       [](const auto* member) -> std::string {
         if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(*member)>> ||
                       std::same_as<decltype(member), const std::string*>) {
-          return fmt::format("{}", *member);
+          return std::format("{}", *member);
         } else {
           return {};
         }
@@ -38,16 +39,16 @@ void declare(CLI::App& app, const Option& option, bool positional) {
   const std::string flag = "--" + option.name;
   if (holds<bool>(option)) {
     const bool on = default_text(option) == "true";
-    app.add_flag(on ? fmt::format("{},!--no-{}", flag, option.name) : flag, option.help)
+    app.add_flag(on ? std::format("{},!--no-{}", flag, option.name) : flag, option.help)
         ->take_last();
     return;
   }
-  const std::string names = positional ? fmt::format("{},{}", flag, option.name) : flag;
+  const std::string names = positional ? std::format("{},{}", flag, option.name) : flag;
   CLI::Option* declared = app.add_option(names, CLI::callback_t{}, option.help)->take_all();
   if (positional) declared->expected(1, -1)->allow_extra_args();
   declared->default_str(default_text(option));
   if (!option.choices.empty()) {
-    declared->type_name(fmt::format("{}", fmt::join(option.choices, "|")));
+    declared->type_name(joined(option.choices, "|"));
   } else if (holds<double>(option)) {
     declared->type_name("X");
   } else if (std::holds_alternative<std::vector<std::string>*>(option.member)) {
@@ -58,7 +59,7 @@ void declare(CLI::App& app, const Option& option, bool positional) {
 }
 
 void run(const Command& command, int argc, char** argv) {
-  CLI::App app(std::string(command.summary), fmt::format("vacate {}", command.name));
+  CLI::App app(std::string(command.summary), std::format("vacate {}", command.name));
   for (const Option& option : command.options) {
     declare(app, option, option.name == command.positional);
   }
@@ -70,10 +71,10 @@ void run(const Command& command, int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
+    std::print("{}", app.help());
     return;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see 'vacate {} --help'", error.what(), command.name));
+    throw InputError(std::format("{}; see 'vacate {} --help'", error.what(), command.name));
   }
 
   const auto read_options = [&] {
@@ -96,14 +97,14 @@ void dispatch(int argc, char** argv) {
   const std::string_view word = argc > 1 ? argv[1] : "--help";
   const auto command = std::ranges::find(commands(), word, &Command::name);
   if (word == "--help" || word == "-h") {
-    fmt::print("Steps evacuation rooms by the thousand, and trains Q-networks on them.\n\n");
-    fmt::print("Usage: vacate COMMAND [OPTIONS]\n\n");
-    for (const Command& each : commands()) fmt::print("  {:8}{}\n", each.name, each.summary);
-    fmt::print("\n'vacate COMMAND --help' lists a command's options.\n");
+    std::println("Steps evacuation rooms by the thousand, and trains Q-networks on them.\n");
+    std::println("Usage: vacate COMMAND [OPTIONS]\n");
+    for (const Command& each : commands()) std::println("  {:8}{}", each.name, each.summary);
+    std::println("\n'vacate COMMAND --help' lists a command's options.");
   } else if (word == "--version") {
-    fmt::print("vacate {}\n", version());
+    std::println("vacate {}", version());
   } else if (command == commands().end()) {
-    throw InputError(fmt::format("'{}' is not a command; 'vacate --help' lists them", word));
+    throw InputError(std::format("'{}' is not a command; 'vacate --help' lists them", word));
   } else if (command->elsewhere) {
     command->run(false);
   } else {

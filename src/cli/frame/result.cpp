@@ -1,5 +1,6 @@
 // What a command tells its user: the device at the start, the result at the end.
-#include <fmt/core.h>
+
+#include <print>
 
 #include "frame/command.hpp"
 #include "vacate/provenance.hpp"
@@ -9,7 +10,7 @@ namespace vacate::cli {
 RoomsConfig announced_config(const RoomOptions& options) {
   RoomsConfig config = make_config(options);
   if (options.device == "auto") {
-    fmt::print(stderr, "device: {} ({})\n", config.device.name(), config.device.hardware());
+    std::println(stderr, "device: {} ({})", config.device.name(), config.device.hardware());
   }
   return config;
 }
@@ -17,13 +18,13 @@ RoomsConfig announced_config(const RoomOptions& options) {
 void print(const Result& result, const Record& settings, bool json) {
   const RoomsConfig& config = result.config;
   if (json) {
-    fmt::print("{}\n", Record(result.values).merge(provenance(settings, config)).json());
+    std::println("{}", Record(result.values).merge(provenance(settings, config)).json());
     return;
   }
-  fmt::print("{}", result.text);
+  std::print("{}", result.text);
   if (config.plans.empty()) return;
-  fmt::print("\nvacate {}, {}, seed {}, {} ({})\n", version(), config.plans[0].name(), config.seed,
-             config.device.name(), config.device.hardware());
+  std::println("\nvacate {}, {}, seed {}, {} ({})", version(), config.plans[0].name(), config.seed,
+               config.device.name(), config.device.hardware());
 }
 
 }  // namespace vacate::cli

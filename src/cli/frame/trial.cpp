@@ -1,8 +1,8 @@
 #include "frame/trial.hpp"
 
-#include <fmt/core.h>
-
 #include <filesystem>
+#include <format>
+#include <print>
 
 #include "frame/command.hpp"
 #include "libtorch/libtorch.hpp"
@@ -20,7 +20,7 @@ void warn_unless(bool used, const Options& given, std::string_view policy) {
   const Record defaults = settings_of(Options{});
   for (const auto& [name, value] : settings.entries()) {
     if (Record(defaults).set(name, value).json() == defaults.json()) continue;
-    fmt::print(stderr, "vacate: --{} has no effect without --policy {}\n", name, policy);
+    std::println(stderr, "vacate: --{} has no effect without --policy {}", name, policy);
   }
 }
 
@@ -45,7 +45,7 @@ Trial choose_trial(const TrialOptions& options) {
     return {config, torch.load_policy(options.policy, config)};
   }
   throw InputError(
-      fmt::format("--policy takes nearest, random, floor-field, bdi or a folder that 'vacate "
+      std::format("--policy takes nearest, random, floor-field, bdi or a folder that 'vacate "
                   "train' wrote, not '{}'",
                   options.policy));
 }

@@ -1,8 +1,8 @@
 // `vacate paper`: the experiment of Skulimowski's paper, its two figures, and its three claims.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "learn/run.hpp"
 #include "libtorch/libtorch.hpp"
@@ -77,7 +77,7 @@ std::string figure4(std::span<const Agent* const> agents, const RoomsConfig& con
     const Recording episode = record_episode(start, agent->first_seed, {.frames = 3});
     for (std::size_t i = 0; i < episode.frames.size(); ++i) {
       frames.emplace_back(episode.frames[i]).caption =
-          fmt::format("{} {}, step {}", scale, agent->set.name, episode.frame_steps[i]);
+          std::format("{} {}, step {}", scale, agent->set.name, episode.frame_steps[i]);
     }
   }
   return to_png(frames);
@@ -94,25 +94,25 @@ std::array<Claim, 3> judged(const Agent& dqn, const Agent& mdqn) {
   const auto episode = [](const Agent& agent) {
     return std::isnan(agent.episodes_to_learn)
                ? std::string("never")
-               : fmt::format("by episode {:.0f}", agent.episodes_to_learn);
+               : std::format("by episode {:.0f}", agent.episodes_to_learn);
   };
   const bool dqn_first =
       !std::isnan(dqn.episodes_to_learn) && !(mdqn.episodes_to_learn <= dqn.episodes_to_learn);
   // Steps that the limit cut short say nothing of the time to clear.
   const bool mdqn_clears = !std::isnan(mdqn.episodes_to_learn);
   return {{{"dqn_learns_in_fewer_episodes", "DQN learns in fewer episodes", dqn_first,
-            fmt::format("90% of episodes clear the room: DQN {}, MDQN {}", episode(dqn),
+            std::format("90% of episodes clear the room: DQN {}, MDQN {}", episode(dqn),
                         episode(mdqn))},
            {"mdqn_needs_far_fewer_steps", "MDQN needs far fewer steps (half or less)",
             mdqn_clears && mdqn.last_steps <= dqn.last_steps / 2,
-            fmt::format("over the last tenth of the episodes: DQN {:.1f}, MDQN {:.1f}{}",
+            std::format("over the last tenth of the episodes: DQN {:.1f}, MDQN {:.1f}{}",
                         dqn.last_steps, mdqn.last_steps,
                         mdqn_clears ? "" : ", cut short by the step limit")},
            {"mdqn_uses_the_nearest_exit", "MDQN uses the nearest exit (90% or more)",
             mdqn.nearest_exit >= 0.9,
             std::isnan(mdqn.nearest_exit)
                 ? "nobody left"
-                : fmt::format("{:.1f}% of those who left took the exit nearest to their start",
+                : std::format("{:.1f}% of those who left took the exit nearest to their start",
                               100 * mdqn.nearest_exit)}}};
 }
 
@@ -178,7 +178,7 @@ struct Paper {
     const Agent mdqn = studied(folder / "mdqn", config);
     const std::array sets{dqn.set, mdqn.set};
     const std::string label =
-        fmt::format("{}, {} episodes, seeds {}",
+        std::format("{}, {} episodes, seeds {}",
                     full ? "Full: the paper's network" : "Scaled: a small network and DQN batch",
                     *train_episodes, seeds);
 
@@ -190,11 +190,11 @@ struct Paper {
     save("figure4.png", figure4(std::array{&dqn, &mdqn}, config, scale));
     save(kReportFile, to_html(sets));
 
-    std::string text = fmt::format("{}\n\n{}\n", label, describe(sets));
+    std::string text = std::format("{}\n\n{}\n", label, describe(sets));
     Record claims;
     for (const Claim& claim : judged(dqn, mdqn)) {
       claims.set(claim.key, claim.held);
-      text += fmt::format("{}: {}\n  {}\n", claim.words, claim.held ? "held" : "did not hold",
+      text += std::format("{}: {}\n  {}\n", claim.words, claim.held ? "held" : "did not hold",
                           claim.evidence);
     }
     return {
@@ -205,7 +205,7 @@ struct Paper {
             .set("dqn", dqn.record())
             .set("mdqn", mdqn.record())
             .set("folder", out),
-        text + fmt::format("\nsaved figure3.svg, figure4.png and {} in {}\n", kReportFile, out)};
+        text + std::format("\nsaved figure3.svg, figure4.png and {} in {}\n", kReportFile, out)};
   }
 };
 

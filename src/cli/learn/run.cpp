@@ -1,14 +1,13 @@
 #include "learn/run.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
 #include <chrono>
+#include <format>
+#include <print>
 #include <set>
 #include <sstream>
-#include <thread>
 
+#include "base/words.hpp"
 #include "learn/stop_request.hpp"
 #include "vacate/error.hpp"
 #include "vacate/provenance.hpp"
@@ -24,7 +23,7 @@ namespace fs = std::filesystem;
 Record without(const Record& record, Choices names) {
   Record rest;
   for (const auto& [name, value] : record.entries()) {
-    if (std::ranges::count(names, name) == 0) rest.set(name, value);
+    if (!std::ranges::contains(names, name)) rest.set(name, value);
   }
   return rest;
 }
@@ -50,7 +49,7 @@ void require_the_saved_settings(const RunOptions& options, const RoomsConfig& co
     const std::string before = to_json(value_at(saved, name));
     const bool more_seeds = name == "seeds" && before != "null" && options.seeds;
     if (before == to_json(value) || more_seeds) continue;
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "the run in {} has {} {}, not {}; resume it as it was, or start anew with another --out",
         options.out, name, before, to_json(value)));
   }
@@ -58,14 +57,12 @@ void require_the_saved_settings(const RunOptions& options, const RoomsConfig& co
 
 /// The ranks of one machine take a GPU each, or share its cores.
 RoomsConfig local_config(RoomOptions room, const Ranks& ranks, bool announce) {
-  const Launch& launch = ranks.launch();
-  if (room.threads == 0 && ranks.connected()) {
-    room.threads =
-        std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / launch.local_ranks);
-  }
-  if (ranks.connected() && (room.device == "cuda" || room.device == "auto") &&
-      Device::parse(room.device).is_cuda()) {
-    room.device = fmt::format("cuda:{}", launch.local_rank);
+  if (ranks.connected()) {
+    const int threads = ranks.threads();
+    if (room.threads == 0) room.threads = threads;
+    if ((room.device == "cuda" || room.device == "auto") && Device::parse(room.device).is_cuda()) {
+      room.device = std::format("cuda:{}", ranks.launch().local_rank);
+    }
   }
   return announce && ranks.rank() == 0 ? announced_config(room) : make_config(room);
 }
@@ -129,13 +126,13 @@ class Probe {
 
 std::string comparison(const Evaluation& trained, const Evaluation& nearest) {
   std::string text =
-      fmt::format("{:<10}{:>10}{:>10}{:>12}\n", "", "steps", "cleared", "casualties");
+      std::format("{:<10}{:>10}{:>10}{:>12}\n", "", "steps", "cleared", "casualties");
   for (const auto& [name, each] :
        {std::pair{"trained", &trained}, std::pair{"nearest", &nearest}}) {
-    text += fmt::format("{:<10}{:>10.2f}{:>9.1f}%{:>12.2f}\n", name, each->steps.mean,
+    text += std::format("{:<10}{:>10.2f}{:>9.1f}%{:>12.2f}\n", name, each->steps.mean,
                         100 * each->cleared.mean, each->casualties.mean);
   }
-  if (trained.bound) text += fmt::format("{:<10}{:>10.2f}\n", "bound", trained.bound->mean);
+  if (trained.bound) text += std::format("{:<10}{:>10.2f}\n", "bound", trained.bound->mean);
   return text;
 }
 
@@ -158,9 +155,9 @@ class Run {
     ranks_.require_same(Record().set("a checkpoint at update", updates));
     if (!folder_) return;
     if (options.resume) {
-      fmt::print(stderr, "{}: {}\n", options.out,
-                 updates > 0 ? fmt::format("resuming after update {}", updates)
-                             : "no checkpoint, so starting from the beginning");
+      std::println(stderr, "{}: {}", options.out,
+                   updates > 0 ? std::format("resuming after update {}", updates)
+                               : "no checkpoint, so starting from the beginning");
     }
     write([&] {
       folder_->save_settings(saved_settings(options), config,
@@ -195,10 +192,10 @@ class Run {
         saved_at = metrics.seconds;
       }
       if (const Statistics& ended = metrics.episodes; ended.episodes > 0) {
-        steps = fmt::format("{:.1f} steps, ",
+        steps = std::format("{:.1f} steps, ",
                             static_cast<double>(ended.steps) / static_cast<double>(ended.episodes));
       }
-      if (folder_) bar.update(metrics.progress, fmt::format("{}loss {:.3g}", steps, metrics.loss));
+      if (folder_) bar.update(metrics.progress, std::format("{}loss {:.3g}", steps, metrics.loss));
     }
     if (signal == 0) signal = StopRequest::signal();
     if (signal == 0) return;
@@ -240,9 +237,9 @@ class Run {
     });
     return {
         config_, values,
-        fmt::format("{} updates of {} room{}{} in {:.1f} s, {:.0f} transitions/s; see {}\n\n{}\n{}",
+        std::format("{} updates of {} room{}{} in {:.1f} s, {:.0f} transitions/s; see {}\n\n{}\n{}",
                     metrics.updates, rooms, rooms == 1 ? "" : "s",
-                    ranks_.size() > 1 ? fmt::format(" on {} ranks", ranks_.size()) : "",
+                    ranks_.size() > 1 ? std::format(" on {} ranks", ranks_.size()) : "",
                     metrics.seconds, metrics.transitions_per_s,
                     (folder_->path() / kReportFile).string(), describe(result),
                     comparison(result, nearest_))};
@@ -254,7 +251,7 @@ class Run {
       if (folder_) files();
     } catch (const InputError& error) {
       if (!std::string_view(error.what()).starts_with("cannot write")) throw;
-      throw InputError(fmt::format("{}, or make room there and go on with --resume", error.what()));
+      throw InputError(std::format("{}, or make room there and go on with --resume", error.what()));
     }
   }
 
@@ -298,7 +295,7 @@ Result make_run_per_seed(const RunOptions& options, const RoomsConfig& config, c
       RunOptions one = options;
       one.seeds.reset();
       one.room.seed = seed;
-      one.out = (path / fmt::format("seed-{}", seed)).string();
+      one.out = (path / std::format("seed-{}", seed)).string();
       one.resume = one.resumes();
       make_run(one, local_config(one.room, ranks, false), ranks, one.out);
     }
@@ -311,7 +308,7 @@ Result make_run_per_seed(const RunOptions& options, const RoomsConfig& config, c
   const Record values = to_record(sets[0]).set("ranks", ranks.size()).set("folder", path.string());
   folder->save_result(values);
   save_report(*folder);
-  return {config, values, fmt::format("{}see {}\n", describe(sets), (path / kReportFile).string())};
+  return {config, values, std::format("{}see {}\n", describe(sets), (path / kReportFile).string())};
 }
 
 }  // namespace
@@ -333,14 +330,12 @@ void RunOptions::take_defaults() {
 std::vector<std::uint64_t> parse_seeds(const std::string& list) {
   constexpr std::uint64_t kMostSeeds = 10'000;
   const auto refusal = [&] {
-    return InputError(fmt::format(
+    return InputError(std::format(
         "--seeds takes up to {} different seeds, as in 0-19 or 1,4,7, not '{}'", kMostSeeds, list));
   };
   const auto number = [&](std::string_view word) {
-    std::uint64_t value = 0;
-    const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
-    if (failure != std::errc{} || end != word.end()) throw refusal();
-    return value;
+    if (const auto seed = number_in<std::uint64_t>(word)) return *seed;
+    throw refusal();
   };
   std::set<std::uint64_t> seeds;
   std::istringstream in(list + ',');

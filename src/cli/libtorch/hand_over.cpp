@@ -1,10 +1,10 @@
 // LibTorch takes seconds to load, so `vacate` does not link it. Work that needs it goes, with the
 // same arguments, to `vacate-torch` in the same folder.
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
+#include <format>
 #include <system_error>
 
 #include "frame/command.hpp"
@@ -19,7 +19,7 @@ namespace {
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("vacate-torch");
   execv(program.c_str(), arguments());
   const std::string cause = std::generic_category().message(errno);
-  throw InputError(fmt::format("networks need {} ({}); build with -DVACATE_TORCH=ON, as ./run does",
+  throw InputError(std::format("networks need {} ({}); build with -DVACATE_TORCH=ON, as ./run does",
                                program.string(), cause));
 }
 

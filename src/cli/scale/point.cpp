@@ -1,9 +1,8 @@
 #include "scale/point.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "vacate/chart.hpp"
 
@@ -53,8 +52,8 @@ constexpr std::array<SweepWords, 3> kSweeps{{
 
 std::string table_cell(const Point::Figure& figure) {
   if (!figure) return "-";
-  if (*figure >= 1e5) return fmt::format("{:.2e}", *figure);
-  return *figure >= 1000 ? fmt::format("{:.0f}", *figure) : fmt::format("{:.4g}", *figure);
+  if (*figure >= 1e5) return std::format("{:.2e}", *figure);
+  return *figure >= 1000 ? std::format("{:.0f}", *figure) : std::format("{:.4g}", *figure);
 }
 
 }  // namespace
@@ -62,7 +61,7 @@ std::string table_cell(const Point::Figure& figure) {
 const char* name_of(Sweep sweep) { return kSweeps[static_cast<std::size_t>(sweep)].name; }
 
 std::string Point::name() const {
-  return fmt::format("{0}x{0}, density {1}, batch of {2}", side.value(), density.value(),
+  return std::format("{0}x{0}, density {1}, batch of {2}", side.value(), density.value(),
                      rooms.value());
 }
 
@@ -79,15 +78,15 @@ Record to_record(const Point& point) {
 
 std::string to_csv(std::span<const Point> points) {
   std::string csv = "sweep";
-  for (const Column& column : kColumns) csv += fmt::format(",{}", column.key);
+  for (const Column& column : kColumns) csv += std::format(",{}", column.key);
   csv += ",bound_method\n";
   for (const Point& point : points) {
     csv += name_of(point.sweep);
     for (const Column& column : kColumns) {
       const Point::Figure figure = point.*column.member;
-      csv += figure ? fmt::format(",{}", *figure) : ",";
+      csv += figure ? std::format(",{}", *figure) : ",";
     }
-    csv += fmt::format(",{}\n", point.bound_method);
+    csv += std::format(",{}\n", point.bound_method);
   }
   return csv;
 }
@@ -95,7 +94,7 @@ std::string to_csv(std::span<const Point> points) {
 std::string to_table(std::span<const Point> points) {
   std::string table;
   for (const Column& column : kColumns) {
-    if (column.heading != nullptr) table += fmt::format("{:>9}", column.heading);
+    if (column.heading != nullptr) table += std::format("{:>9}", column.heading);
   }
   table += '\n';
   std::string refusals;
@@ -103,11 +102,11 @@ std::string to_table(std::span<const Point> points) {
     if (i > 0 && points[i].sweep != points[i - 1].sweep) table += '\n';
     for (const Column& column : kColumns) {
       if (column.heading == nullptr) continue;
-      table += fmt::format("{:>9}", table_cell(points[i].*column.member));
+      table += std::format("{:>9}", table_cell(points[i].*column.member));
     }
     table += '\n';
     for (const std::string& refusal : points[i].refusals) {
-      refusals += fmt::format("{}: {}\n", points[i].name(), refusal);
+      refusals += std::format("{}: {}\n", points[i].name(), refusal);
     }
   }
   return table +

@@ -1,5 +1,5 @@
 # A user's project. It finds an installed vacate, or builds the one in VACATE_SOURCE.
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(outside LANGUAGES CXX)
 
 if(VACATE_SOURCE)

@@ -1,13 +1,16 @@
-// Cutting users' text into words and numbers. Nothing here depends on the locale.
+// Between text, and words and numbers. Nothing here depends on the locale.
 #pragma once
 
 #include <algorithm>
 #include <charconv>
+#include <format>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 
-namespace vacate::plan {
+namespace vacate {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
@@ -41,7 +44,23 @@ std::optional<Number> number_in(std::string_view text) {
   return number;
 }
 
+/// The items with `separator` between them, each written as `format` says.
+template <std::ranges::input_range Items>
+std::string joined(const Items& items, std::string_view separator,
+                   std::format_string<const std::ranges::range_value_t<Items>&> format = "{}") {
+  std::string text;
+  for (std::string_view before; const auto& item : items) {
+    text += std::exchange(before, separator);
+    text += std::format(format, item);
+  }
+  return text;
+}
+
+/// The shortest digits that read back as `number`, without an exponent where people write none:
+/// `std::format` alone turns 100000 into 1e+05.
+std::string decimal(double number);
+
 /// For a message: in quotes, shortened, and with whatever a terminal would obey escaped.
 std::string quote(std::string_view text);
 
-}  // namespace vacate::plan
+}  // namespace vacate
