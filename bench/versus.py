@@ -1,4 +1,7 @@
-"""Times the library beside its peers, each on all cores and at its best batch size."""
+"""Times the library beside its peers, each on all cores and at its best batch size.
+
+As a script it races JAX on the device that it is given, and prints both rates as JSON.
+"""
 
 import itertools
 import json
@@ -44,20 +47,25 @@ def our_scores(device: str, count: int) -> Callable[[], object]:
     return partial(rooms.step, fixed_action(rooms))
 
 
-def same_rule(machine: Machine) -> None:
+def race_jax(machine: Machine) -> dict[str, tuple[float, int]]:
+    """Each side's best room-steps per second, and the batch that gave it."""
     import jax
     from peers.jax_rooms import stepper
 
     device = machine.options["device"]
     kind, _, index = device.partition(":")
-    batches = (256, *BATCHES) if kind == "cpu" else (*BATCHES, 1 << 18, 1 << 20)
+    batches = (256, *BATCHES) if kind == "cpu" else (1 << 14, 1 << 17, 1 << 20)
+    ours = best_rate(partial(our_scores, device), batches, machine.wait)
+    with jax.default_device(jax.devices(kind)[int(index or 0)]):
+        return {"vacate": ours, "jax": best_rate(stepper, batches)}
+
+
+def same_rule(machine: Machine) -> None:
+    (ours, our_count), (theirs, their_count) = race_jax(machine).values()
     print_row("the scores path", "rooms", "room-steps/s", "vacate is")
     print_row("---", *["--:"] * 3)
-    ours, count = best_rate(partial(our_scores, device), batches, machine.wait)
-    print_row("vacate", f"{count:,}", figure(ours), "")
-    with jax.default_device(jax.devices(kind)[int(index or 0)]):
-        theirs, count = best_rate(stepper, batches)
-    print_row("JAX", f"{count:,}", figure(theirs), times(ours / theirs))
+    print_row("vacate", f"{our_count:,}", figure(ours), "")
+    print_row("JAX", f"{their_count:,}", figure(theirs), times(ours / theirs))
 
 
 def same_quality(_machine: Machine) -> None:
@@ -130,3 +138,7 @@ TABLES: dict[str, Callable[[Machine], None]] = {
     "PyTorch": same_quality,
     "grids": other_work,
 }
+
+if __name__ == "__main__":
+    race = race_jax(Machine({"device": sys.argv[1]}, seconds=0, bandwidth=0))
+    print(json.dumps({side: rate for side, (rate, _) in race.items()}))

@@ -1,6 +1,6 @@
 target_include_directories(vacate_core PRIVATE .)
 
-# The host-side kernel tests compile these too, with their own toolkit.cuh and device_wide.
+# The host-side kernel tests compile these too, with their own toolkit/.
 set(kernels crowd.cu dense.cu person_loss.cu routes.cu small_rooms.cu teams.cu tiles.cu)
 set(host backend.cpp runtime.cpp)
 set(portable_sources ${kernels} ${host})
@@ -12,7 +12,9 @@ if(NOT vacate_has_cuda)
   message(STATUS "vacate: this build runs on the CPU only")
   add_library(vacate_kernels OBJECT absent.cpp)
 else()
-  add_library(vacate_kernels OBJECT ${kernels} ${host} toolkit/device_wide.cu)
+  add_library(vacate_kernels OBJECT ${kernels} ${host} toolkit/device_wide.cu toolkit/driver.cpp)
+  list(JOIN vacate_gpu_code "," code)
+  set_source_files_properties(runtime.cpp PROPERTIES COMPILE_DEFINITIONS VACATE_GPU_CODE="${code}")
   target_link_libraries(vacate_kernels PRIVATE vacate::cudart)
   target_link_libraries(vacate_core PRIVATE vacate::cudart)
 endif()

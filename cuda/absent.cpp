@@ -1,4 +1,4 @@
-// Stands in for the CUDA back end in a build without a toolkit.
+// Stands in for the CUDA back end in a build for the CPU alone.
 #include "crowd/run.hpp"
 #include "gpu.hpp"
 #include "vacate/error.hpp"
@@ -11,7 +11,15 @@ namespace {
 }  // namespace
 
 int device_count() { return 0; }
-std::string why_none() { return "this copy of vacate was built without a CUDA toolkit"; }
+std::string why_none() {
+  return "this copy of vacate was built without CUDA; ./run build or pip install makes one with it";
+}
+int capability(int /*device*/) { refuse(); }
+std::string why_unfit(int /*device*/) { refuse(); }
+void follow_other_streams(int /*device*/, Stream /*stream*/) { refuse(); }
+std::function<void()> capture(int /*device*/, const std::function<void(Stream)>& /*queue*/) {
+  refuse();
+}
 std::string hardware(int /*device*/) { refuse(); }
 std::size_t free_memory(int /*device*/) { refuse(); }
 void synchronize(int /*device*/, Stream /*stream*/) { refuse(); }
@@ -28,6 +36,7 @@ std::unique_ptr<rules::Backend> make_backend(const rules::Batch& /*sizes*/, int 
 }
 void draw_routes(const RouteCall& /*call*/, std::byte* /*scratch*/, Stream /*stream*/) { refuse(); }
 void run_crowd(crowd::AnyView /*view*/, int /*device*/, Stream /*stream*/) { refuse(); }
+void person_scores(const PersonScoresCall& /*call*/, Stream /*stream*/) { refuse(); }
 void person_loss(const PersonLossCall& /*call*/, Stream /*stream*/) { refuse(); }
 
 }  // namespace vacate::gpu

@@ -1,7 +1,6 @@
 // The CUDA back end: picks the kernels for the size of room, and orders their launches.
-#include <algorithm>
+#include <limits>
 
-#include "device_wide.hpp"
 #include "gpu.hpp"
 #include "kernels.cuh"
 
@@ -16,7 +15,7 @@ struct Division {
   rules::Tiling nearest_tiles;
   teams::Teams teams;
 
-  // The workspace starts with the sum of the statistics or the length of the list.
+  // The workspace starts with the length of the list.
   std::size_t list_at = 0;
   std::size_t cub_at = 0;
   std::size_t cub_bytes = 0;
@@ -25,6 +24,11 @@ struct Division {
 };
 
 Division divide(const Batch& sizes, int device) {
+  // The kernels count words in 32 bits.
+  if (sizes.plane_size > std::numeric_limits<u32>::max()) {
+    throw InputError(
+        "these rooms need over 400 GB of the GPU's memory: use fewer or smaller rooms");
+  }
   Division division;
   check(cudaDeviceGetAttribute(&division.processors, cudaDevAttrMultiProcessorCount, device),
         "counting processors");
@@ -34,28 +38,25 @@ Division divide(const Batch& sizes, int device) {
     division.nearest_tiles = rules::fewest_tiles(sizes, rules::Reach::one_move, tiles::kMostWords);
     division.teams = teams::form(sizes, division.processors);
   }
-  std::size_t list_bytes = 0;
-  std::size_t sum_bytes = 0;
-  check(list_flagged(nullptr, list_bytes, nullptr, sizes.rooms, nullptr, nullptr, nullptr),
-        "sizing a compaction");
-  check(sum_statistics(nullptr, sum_bytes, nullptr, sizes.rooms, nullptr, nullptr),
+  check(sum_statistics(nullptr, division.cub_bytes, nullptr, sizes.rooms, nullptr, nullptr),
         "sizing a reduction");
   const auto aligned = [](std::size_t bytes) { return divide_up<std::size_t>(bytes, 256) * 256; };
-  division.cub_bytes = std::max(list_bytes, sum_bytes);
-  division.list_at = aligned(sizeof(Statistics));
-  division.cub_at = division.list_at + aligned(sizes.rooms * sizeof(u32));
+  division.list_at = aligned(sizeof(u32));
+  division.cub_at = division.list_at + aligned(division.small ? 0 : sizes.rooms * sizeof(u32));
   division.teams_at = division.cub_at + aligned(division.cub_bytes);
   division.workspace_bytes = division.teams_at + teams::scratch_bytes(division.teams);
   return division;
 }
 
+/// Small rooms never come here to step: see `step_at_once`.
 class Launches final : public rules::Stages {
  public:
   Launches(const Batch& batch, const Division& division, std::byte* workspace, Stream stream)
       : batch_(batch),
         division_(division),
         teams_(division.teams),
-        workspace_(workspace),
+        list_{reinterpret_cast<u32*>(workspace + division.list_at),
+              reinterpret_cast<u32*>(workspace)},
         stream_(static_cast<cudaStream_t>(stream)) {
     teams_.scratch = reinterpret_cast<u64*>(workspace + division.teams_at);
   }
@@ -65,7 +66,7 @@ class Launches final : public rules::Stages {
     if (selection.from != From::scores && selection.from != From::random) {
       return pack_action(batch_, selection, stream_);
     }
-    if (division_.small) return small::select(batch_, selection, stream_);
+    if (division_.small) return small::select_at_random(batch_, selection, stream_);
     teams::select(batch_, teams_, selection, stream_);
   }
 
@@ -75,26 +76,14 @@ class Launches final : public rules::Stages {
   }
 
   void step(const rules::StepCall& call) override {
-    if (division_.small) return small::step(batch_, call, division_.processors, stream_);
-    tiles::step(batch_, division_.step_tiles, call, stream_);
-    if (call.restarts) restart(batch_.restarting, call.people);
+    tiles::step(batch_, division_.step_tiles, call, list_, stream_);
+    if (call.restarts) teams::place(batch_, teams_, list_, call.people, stream_);
   }
 
   void restart(const u8* which, u64* people_out) override {
-    RoomList list;
-    if (which != nullptr) {
-      auto* rooms = reinterpret_cast<u32*>(workspace_ + division_.list_at);
-      auto* count = reinterpret_cast<u32*>(workspace_);
-      std::size_t bytes = division_.cub_bytes;
-      check(list_flagged(workspace_ + division_.cub_at, bytes, which, batch_.rooms, rooms, count,
-                         stream_),
-            "listing the rooms to restart");
-      list = {rooms, count};
-    }
-    if (division_.small) {
-      return small::restart(batch_, list, people_out, division_.processors, stream_);
-    }
-    teams::restart(batch_, teams_, list, people_out, stream_);
+    if (division_.small) return small::restart(batch_, which, stream_);
+    teams::open(batch_, which, list_, stream_);
+    teams::place(batch_, teams_, list_, people_out, stream_);
   }
 
   void expand(const rules::Expansion& expansion) override {
@@ -105,7 +94,7 @@ class Launches final : public rules::Stages {
   const Batch& batch_;
   const Division& division_;
   teams::Teams teams_;
-  std::byte* workspace_;
+  RoomList list_;
   cudaStream_t stream_;
 };
 
@@ -125,16 +114,19 @@ class CudaBackend final : public rules::Backend {
     script.run(script.context, launches);
   }
 
-  Statistics statistics(const Batch& batch, std::byte* workspace, Stream stream) override {
+  bool step_at_once(const Batch& batch, const rules::WholeStep& whole, Stream stream) override {
+    if (!division_.small) return false;
+    const DeviceScope scope(device_);
+    small::step(batch, whole, division_.processors, static_cast<cudaStream_t>(stream));
+    return true;
+  }
+
+  void add_up(const Batch& batch, std::byte* workspace, Statistics* sum, Stream stream) override {
     const DeviceScope scope(device_);
     std::size_t bytes = division_.cub_bytes;
-    check(
-        sum_statistics(workspace + division_.cub_at, bytes, batch.finished, batch.rooms,
-                       reinterpret_cast<Statistics*>(workspace), static_cast<cudaStream_t>(stream)),
-        "summing statistics");
-    Statistics sum;
-    copy_bytes(device_, &sum, workspace, sizeof(sum), stream);
-    return sum;
+    check(sum_statistics(workspace + division_.cub_at, bytes, batch.finished, batch.rooms, sum,
+                         static_cast<cudaStream_t>(stream)),
+          "summing statistics");
   }
 
  private:

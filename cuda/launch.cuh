@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "rules/backend.hpp"
-#include "toolkit.cuh"
+#include "toolkit_calls.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::gpu {
@@ -25,22 +24,17 @@ inline void check(cudaError_t status, const char* doing) {
   throw DeviceError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
 }
 
-/// Makes a device current for a while.
+/// Makes a device current for a while. It goes back by the context, because choosing the previous
+/// device would open a context there, and in a thread that has used none that is GPU 0.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device) : device_(device) {
-    check(cudaGetDevice(&before_), "finding the current device");
-    if (before_ != device_) check(cudaSetDevice(device_), "choosing the device");
-  }
+  explicit DeviceScope(int device) { check(cudaSetDevice(device), "choosing the device"); }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope() {
-    if (before_ != device_) cudaSetDevice(before_);
-  }
+  ~DeviceScope() { set_context(before_); }
 
  private:
-  int device_;
-  int before_ = 0;
+  void* before_ = current_context();
 };
 
 struct Grid {

@@ -3,8 +3,7 @@
 // room it is the whole GPU.
 #include <algorithm>
 
-#include "kernels.cuh"
-#include "rules/start.hpp"
+#include "room_list.cuh"
 #include "warp_cells.cuh"
 
 namespace vacate::gpu::teams {
@@ -134,16 +133,22 @@ struct ScoreKeys {
   const TeamBoard* board;
   const Batch* batch;
   const void* scores;
-  StagedScores staged;
+  StagedScores staged;  ///< this warp's
 
   template <class Wanted>
   VACATE_RULE void load(u32 round, Wanted wanted) {
     board->each([&](int i) {
       const bool tied = wanted(i) != 0;
-      if (!__any_sync(kAllLanes, tied)) return;
-      staged.stage(scores, cells_of(*batch, board->room, board->block(i), tied));
+      const u32 wanting = __ballot_sync(kAllLanes, tied);
+      if (wanting == 0) return;
+      __syncwarp();
+      staged.stage(*batch, scores, kWarp, lane_in_warp(), kWarp, [&](u32 lane) {
+        const u32 block = board->block(i) - lane_in_warp() + lane;
+        return cells_of(*batch, board->room, block, (wanting >> lane & 1U) != 0);
+      });
+      __syncwarp();
       if (!tied) return;
-      const std::array<u64, kBits> planes = staged.planes(round);
+      const std::array<u64, kBits> planes = staged.planes(lane_in_warp(), round);
       VACATE_UNROLL
       for (int b = 0; b < kBits; ++b) board->plane(rules::kFirstKeyPlane + b)[i] = planes[b];
     });
@@ -156,27 +161,20 @@ struct ScoreKeys {
 __global__ __launch_bounds__(kMostThreads, kLeastBlocks) void select_in_teams(
     const __grid_constant__ Batch batch, const __grid_constant__ Teams teams,
     const __grid_constant__ rules::Selection selection) {
+  std::byte* rows = shared_memory() + board_shared_bytes(teams) +
+                    (threadIdx.x - lane_in_warp()) * StagedScores::kRowBytes;
   TeamSum sum(teams);
   for (i64 room = blockIdx.x / teams.blocks; room < batch.rooms; room += teams.count) {
     TeamBoard board(batch, teams, sum, room);
-    ScoreKeys keys{&board, &batch, selection.action,
-                   StagedScores(shared_memory() + board_shared_bytes(teams))};
+    ScoreKeys keys{&board, &batch, selection.action, StagedScores(rows)};
     rules::select_cells(board, batch, selection, keys);
   }
 }
 
-template <class Visit>
-VACATE_RULE void each_listed(const Batch& batch, RoomList list, i64 first, i64 stride,
-                             Visit visit) {
-  const i64 count = list.rooms == nullptr ? batch.rooms : *list.count;
-  for (i64 index = first; index < count; index += stride) {
-    visit(list.rooms == nullptr ? index : list.rooms[index]);
-  }
-}
-
-__global__ void open_episodes(const __grid_constant__ Batch batch, RoomList list) {
-  each_listed(batch, list, thread_in_grid(), i64{gridDim.x} * blockDim.x,
-              [&](i64 room) { rules::open_episode(batch, room); });
+__global__ void open_episodes(const __grid_constant__ Batch batch, const u8* which, RoomList list) {
+  const i64 room = thread_in_grid();
+  if (room < batch.rooms && (which == nullptr || which[room] != 0))
+    open_and_list(batch, room, list);
 }
 
 __global__ __launch_bounds__(kMostThreads,
@@ -184,14 +182,14 @@ __global__ __launch_bounds__(kMostThreads,
                                                                const __grid_constant__ Teams teams,
                                                                RoomList list, u64* people_out) {
   TeamSum sum(teams);
-  each_listed(batch, list, blockIdx.x / teams.blocks, teams.count, [&](i64 room) {
-    TeamBoard board(batch, teams, sum, room);
+  for (u32 index = blockIdx.x / teams.blocks; index < *list.count; index += teams.count) {
+    TeamBoard board(batch, teams, sum, list.rooms[index]);
     rules::place(board, batch, people_out);
-  });
+  }
 }
 
 std::size_t select_shared_bytes(const Teams& teams) {
-  return board_shared_bytes(teams) + teams.threads * StagedScores::kBytesPerThread;
+  return board_shared_bytes(teams) + teams.threads * StagedScores::kRowBytes;
 }
 
 template <class Kernel, class... Arguments>
@@ -236,9 +234,13 @@ void select(const Batch& batch, const Teams& teams, const rules::Selection& sele
   launch_teams(select_in_teams, batch, teams, select_shared_bytes(teams), stream, selection);
 }
 
-void restart(const Batch& batch, const Teams& teams, RoomList list, u64* people_out,
-             cudaStream_t stream) {
-  launch(open_episodes, thread_per_item(std::min<i64>(batch.rooms, 1 << 15)), stream, batch, list);
+void open(const Batch& batch, const u8* which, RoomList list, cudaStream_t stream) {
+  check(cudaMemsetAsync(list.count, 0, sizeof(u32), stream), "emptying the list of rooms");
+  launch(open_episodes, thread_per_item(batch.rooms), stream, batch, which, list);
+}
+
+void place(const Batch& batch, const Teams& teams, RoomList list, u64* people_out,
+           cudaStream_t stream) {
   launch_teams(place_in_teams, batch, teams, board_shared_bytes(teams), stream, list, people_out);
 }
 

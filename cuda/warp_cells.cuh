@@ -43,31 +43,62 @@ VACATE_RULE void read_together(const T* array, const CellRun& run, Use use) {
   }
 }
 
-/// The keys of 64 scores for each lane of a warp, in shared memory.
+/// A word of a plane shifted up by `bits` modulo 64, filled from the word below it.
+VACATE_RULE u64 funnel(u64 word, u64 below, u32 bits) {
+  const bool far = (bits & 32U) != 0;
+  const auto high = static_cast<u32>(far ? word : word >> 32U);
+  const auto middle = static_cast<u32>(far ? below >> 32U : word);
+  const auto low = static_cast<u32>(far ? below : below >> 32U);
+  return rules::join(__funnelshift_l(middle, high, bits), __funnelshift_l(low, middle, bits));
+}
+
+/// The keys of scores in shared memory, a row of 64 for each word.
 class StagedScores {
  public:
   /// Four keys of padding put the lanes' 16-byte loads in different banks.
   static constexpr std::size_t kRowKeys = 68;
-  static constexpr std::size_t kBytesPerThread = kRowKeys * sizeof(u32);
+  static constexpr std::size_t kRowBytes = kRowKeys * sizeof(u32);
+  static constexpr u32 kThreadsPerRow = 16;
 
-  VACATE_RULE explicit StagedScores(std::byte* shared)
-      : rows_(reinterpret_cast<u32*>(shared) + (threadIdx.x - lane_in_warp()) * kRowKeys) {}
+  VACATE_RULE explicit StagedScores(std::byte* shared) : rows_(reinterpret_cast<u32*>(shared)) {}
 
-  /// By the whole warp.
-  VACATE_RULE void stage(const void* scores, const CellRun& run) const {
-    __syncwarp();
-    read_together(static_cast<const u32*>(scores), run, [&](u32 owner, u32 low, u32 high) {
-      u32* keys = rows_ + owner * kRowKeys + lane_in_warp();
-      keys[0] = rules::score_key(low);
-      keys[kWarp] = rules::score_key(high);
-    });
-    __syncwarp();
+  /// So many threads, of which this is number `thread`, fill row r with the scores of `run_of(r)`.
+  template <class RunOf>
+  VACATE_RULE void stage(const Batch& batch, const void* scores, u32 rows, u32 thread, u32 threads,
+                         RunOf run_of) const {
+    constexpr u32 kInFlight = 4;
+    const bool in_fours = (batch.cells * sizeof(u32) | std::bit_cast<u64>(scores)) % 16 == 0;
+    const u32 column = thread % kThreadsPerRow * 4;
+    const u32 stride = threads / kThreadsPerRow;
+    for (u32 first = thread / kThreadsPerRow; first < rows; first += kInFlight * stride) {
+      std::array<FourKeys, kInFlight> loaded{};
+      VACATE_UNROLL
+      for (u32 k = 0; k < kInFlight; ++k) {
+        if (first + k * stride >= rows) break;
+        const CellRun run = run_of(first + k * stride);
+        if (column >= run.count) continue;
+        const u32* from = static_cast<const u32*>(scores) + run.first + column;
+        if (in_fours) {
+          loaded[k] = *reinterpret_cast<const FourKeys*>(from);
+          continue;
+        }
+        VACATE_UNROLL
+        for (u32 j = 0; j < 4; ++j) loaded[k].key[j] = column + j < run.count ? from[j] : 0;
+      }
+      VACATE_UNROLL
+      for (u32 k = 0; k < kInFlight; ++k) {
+        if (first + k * stride >= rows) break;
+        VACATE_UNROLL
+        for (u32& key : loaded[k].key) key = rules::score_key(key);
+        *reinterpret_cast<FourKeys*>(rows_ + (first + k * stride) * kRowKeys + column) = loaded[k];
+      }
+    }
   }
 
-  /// The bit planes of this lane's keys for a round, the most significant first.
-  [[nodiscard]] VACATE_RULE std::array<u64, 8> planes(u32 round) const {
-    const std::array<u32, 8> low = half(0, 3 - round);
-    const std::array<u32, 8> high = half(kWarp, 3 - round);
+  /// The bit planes of a row's keys for a round, the most significant first.
+  [[nodiscard]] VACATE_RULE std::array<u64, 8> planes(u32 row, u32 round) const {
+    const std::array<u32, 8> low = half(row * kRowKeys, 3 - round);
+    const std::array<u32, 8> high = half(row * kRowKeys + kWarp, 3 - round);
     std::array<u64, 8> planes{};
     VACATE_UNROLL
     for (std::size_t b = 0; b < 8; ++b) planes[b] = rules::join(high[7 - b], low[7 - b]);
@@ -81,7 +112,7 @@ class StagedScores {
 
   /// Element b holds bit b of that byte of 32 keys.
   [[nodiscard]] VACATE_RULE std::array<u32, 8> half(u32 first, u32 byte) const {
-    const auto* keys = reinterpret_cast<const FourKeys*>(rows_ + lane_in_warp() * kRowKeys + first);
+    const auto* keys = reinterpret_cast<const FourKeys*>(rows_ + first);
     const u32 pair = byte * 0x11 + 0x40;
     std::array<u32, 8> rows{};
     // Row j takes the bytes of keys j, j + 8, j + 16 and j + 24.

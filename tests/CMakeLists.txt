@@ -1,6 +1,6 @@
 include(GoogleTest)
 
-foreach(area plan draw rooms crowd host_cuda report)
+foreach(area base plan draw rooms crowd host_cuda report)
   add_subdirectory(${area})
 endforeach()
 if(VACATE_TORCH)

@@ -77,7 +77,7 @@ def advance(floor: Floor, people: Array, scores: Array, orders: Array) -> tuple[
 
 def stepper(count: int) -> Callable[[], object]:
     """Steps the paper's room. A restart draws from starts made beforehand, which favours JAX."""
-    rooms = vacate.Rooms(STARTS)
+    rooms = vacate.Rooms(STARTS, device="cpu")
     floor, limit = floor_of(rooms.plans[0]), rooms.max_steps
     starts = jnp.asarray(rooms.observe()[:, 2] > 0)
     noise = jax.random.uniform(jax.random.key(1), (count, rooms.rows, rooms.cols))

@@ -31,6 +31,7 @@ struct Workload {
       path == BenchPath::scores ? std::optional(Format::float32) : std::nullopt;
   Layout layout = Layout::nchw;
   Policy policy;
+  bool graph = true;  ///< on a GPU, `step_rate` replays CUDA graphs, unless there is a policy
 };
 
 /// [N, C] scores under which rooms do empty, as under a trained network: nearer an exit is higher,

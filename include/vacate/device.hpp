@@ -19,8 +19,9 @@ struct Device {
   Kind kind = Kind::cpu;
   int index = 0;
 
-  /// `auto` (the first GPU if there is one, else the CPU), `cpu`, `cuda` or `cuda:N`.
-  /// A GPU that is not there is an InputError. `cpu` does not touch CUDA.
+  /// `auto`, `cpu`, `cuda` or `cuda:N`. A GPU that is not there, or that this build has no code
+  /// for, is an InputError. `auto` takes the first GPU that fits, else the CPU, and says on
+  /// standard error why it passed a GPU over. `cpu` does not touch CUDA.
   static Device parse(std::string_view text);
 
   [[nodiscard]] bool is_cuda() const { return kind == Kind::cuda; }
@@ -32,6 +33,11 @@ struct Device {
   [[nodiscard]] std::size_t free_memory() const;
   /// Waits for the work queued on `stream`.
   void synchronize(Stream stream = nullptr) const;
+  /// Makes later work on `stream` follow what is queued on every other, by waiting for the whole
+  /// device. A stream that is being captured runs nothing and is left alone.
+  void follow_other_streams(Stream stream) const;
+  /// Whether it is a GPU that multiplies bfloat16 in hardware: sm_80 or later.
+  [[nodiscard]] bool has_bfloat16_cores() const;
 
   bool operator==(const Device&) const = default;
 };
@@ -39,7 +45,7 @@ struct Device {
 /// The CPU's instruction sets. All give the same bits.
 enum class Simd : std::uint8_t { best, avx512, avx2, portable };
 
-/// Whether this processor runs that level.
+/// Whether this processor runs that level, and this build has it.
 bool supported(Simd level);
 /// The level that `Simd::best` stands for on this processor.
 Simd best_simd();

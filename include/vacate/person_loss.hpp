@@ -1,4 +1,5 @@
-// Person credit's loss and its gradient in one pass. docs/training.md has the formula.
+// Person credit's scores, and its loss with the gradient, each in one pass. docs/training.md has
+// the formulas.
 #pragma once
 
 #include <cstdint>
@@ -50,7 +51,22 @@ struct PersonLossCall {
   Device device;
 };
 
-/// On CUDA it only queues a kernel.
+/// A cell's `gain` if it is open and someone could step into it, and otherwise 0.
+struct PersonScoresCall {
+  std::int64_t rooms = 0;
+  int rows = 0;
+  int cols = 0;
+  int neighbours = 4;
+  bool fire = false;                ///< the observation has that plane
+  Format format = Format::float32;  ///< of the observation: float32 or bfloat16
+  PerCell<const void> observation;
+  PerCell<const float> output;  ///< the network's
+  float* scores = nullptr;      ///< [N, C]
+  Device device;
+};
+
+/// On CUDA each only queues a kernel.
+void person_scores(const PersonScoresCall& call, Stream stream = nullptr);
 void person_loss(const PersonLossCall& call, Stream stream = nullptr);
 
 }  // namespace vacate

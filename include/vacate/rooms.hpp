@@ -4,9 +4,9 @@
 // C = rows * cols cells and K = ceil(C / 64) words. A packed plane holds cell i of a room in bit
 // i % 64 of its word i / 64; the bits past C are zero on the way out and ignored on the way in.
 //
-// On CUDA, `step`, `reset`, `observe`, `nearest` and `random` only queue kernels on the stream:
-// they neither allocate nor wait, and a CUDA graph can capture them. A batch serves one thread
-// and one stream at a time.
+// On CUDA, `step`, `reset`, `observe`, `nearest`, `random` and `take_statistics` only queue work on
+// the stream: they neither allocate nor wait, and a CUDA graph can capture them. A batch serves one
+// thread and one stream at a time.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +26,9 @@ struct Scores {
   std::span<const float> values;  ///< [N, C]
   double epsilon = 0;             ///< chance that a room selects p random cells instead
   double cell_epsilon = 0;        ///< chance that a cell's selection is replaced by a coin toss
+  /// If given, it takes the place of `cell_epsilon`. It is on the device and is read as the step
+  /// runs, so it can change between the replays of a graph.
+  const double* live_cell_epsilon = nullptr;
 };
 struct Mask {
   std::span<const std::uint8_t> selected;  ///< [N, C]; not zero is selected
@@ -136,6 +139,9 @@ class Rooms {
   void nearest(std::span<std::uint64_t> selected, Stream stream = nullptr);
   /// The `random` policy, [N, K]: p random cells.
   void random(std::span<std::uint64_t> selected, Stream stream = nullptr);
+
+  /// Sums the finished episodes into `sum`, which is on the device, and clears them.
+  void take_statistics(Statistics* sum, Stream stream = nullptr);
 
   // These five wait for the stream.
   /// Throws InputError, once, if a step was given an action out of range.

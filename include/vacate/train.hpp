@@ -25,7 +25,7 @@ struct Metrics {
   double loss = 0;                ///< the mean since the previous report
   Statistics episodes;            ///< those that ended since then, exploration included
   std::int64_t all_episodes = 0;  ///< those that ended since the run began
-  /// The seconds since the previous report, by phase. On a GPU they are split as the last update
+  /// The seconds since the previous report, by phase. On a GPU they are split as a recent update
   /// was.
   std::array<double, kPhases.size()> phases{};
 };

@@ -67,9 +67,10 @@ struct TrainOptions {
     field("ramp", self.ramp, "Updates over which the rate first rises from zero");
     field("beta1", self.beta1, "Adam's decay of the mean gradient");
     field("beta2", self.beta2, "Adam's decay of the mean squared gradient");
-    field("precision", self.precision, "Of activations; by default bf16 on a GPU, else fp32",
+    field("precision", self.precision,
+          "Of activations; by default bf16 on a GPU that has it, else fp32",
           Choices{"fp32", "bf16"});
-    field("graph", self.graph, "On a GPU, replay each update as one CUDA graph");
+    field("graph", self.graph, "On a GPU, replay the updates from a CUDA graph");
     field("fuse", self.fuse, "On a GPU, fuse convolution, bias and ReLU where no gradient flows");
   }
 };

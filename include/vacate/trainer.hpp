@@ -29,7 +29,8 @@ class Trainer {
   static constexpr std::int64_t kWarmUpdates = 4;
 
   /// A built-in agent and network. `rooms` is the batch: it must restart with
-  /// `Autoreset::same_step` and outlive the trainer. LibTorch is given its seed and thread count.
+  /// `Autoreset::same_step` and outlive the trainer. LibTorch is given its seed, and its thread
+  /// count or device.
   Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks = {});
   /// MDQN with your own network or credit; include torch/trainer.hpp. `make` is called twice, for
   /// the online and the target network. Of the options, those that describe a built-in network or
@@ -44,7 +45,12 @@ class Trainer {
   /// episodes. A loss that is not finite is an InputError.
   Metrics update(std::int64_t count);
   /// Updates for a fraction of a second, and not past the end of the run.
-  Metrics round();
+  ///
+  /// With `keep_busy` it may queue the next round before it waits for this one, so that a GPU works
+  /// on while the host reads and writes. The trainer is then `busy`: its network is ahead of its
+  /// metrics, and `update`, `checkpoint` and `restore` are refused until a round without it.
+  Metrics round(bool keep_busy = false);
+  [[nodiscard]] bool busy() const;
   /// Rounds until `progress` is 1.
   Metrics run(const OnMetrics& on_metrics = {});
 

@@ -6,7 +6,6 @@
 
 #include <format>
 
-#include "streams.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::python {
@@ -90,7 +89,7 @@ Stream Arrays::enter() {
 void Arrays::move_to(Stream stream) {
   if (stream_.value_or(stream) != stream) {
     const nb::gil_scoped_release unlocked;
-    follow_other_streams(device_, stream);
+    device_.follow_other_streams(stream);
   }
   stream_ = stream;
 }

@@ -35,6 +35,7 @@ struct Bench {
   std::optional<std::int64_t> rooms;
   double seconds = 1;
   bool copy = true;
+  bool graph = true;
 
   static void fields(auto& self, auto&& field) {
     TrialOptions::fields(self.trial, field);
@@ -53,6 +54,7 @@ struct Bench {
     field("rooms", self.rooms, "Rooms in the batch; by default enough to keep the device busy");
     field("seconds", self.seconds, "How long to measure");
     field("copy", self.copy, "Measure a plain copy too, for comparison");
+    field("graph", self.graph, "On a GPU, replay the steps or updates from a CUDA graph");
   }
 
   void take_defaults() { trial.take_defaults(); }
@@ -62,6 +64,7 @@ struct Bench {
     const RoomsConfig config = announced_config(trial.room);
     TrainOptions options = training;
     options.rooms = rooms;
+    options.graph = graph;
     const UpdateCost cost = torch.update_cost(config, options, seconds);
     const double rate = static_cast<double>(cost.rooms) / cost.update;
     const double ratio = cost.update / (cost.forward_backward + cost.bootstrap);
@@ -89,6 +92,7 @@ struct Bench {
     Workload work(chosen<BenchPath>(kPaths, path));
     auto [config, policy] = make_trial(trial);
     work.policy = policy;
+    work.graph = graph;
     if (observation) work.observation = chosen<Format>(kFormats, *observation);
     if (layout == "nhwc") work.layout = Layout::channels_last;
     const Plan& plan = config.plans.front();

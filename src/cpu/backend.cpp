@@ -101,9 +101,9 @@ class CpuBackend final : public rules::Backend {
     run_(share(batch, workspace, omp_get_thread_num(), omp_get_num_threads()), script);
   }
 
-  Statistics statistics(const rules::Batch& batch, std::byte* /*workspace*/,
-                        Stream /*stream*/) override {
-    return std::accumulate(batch.finished, batch.finished + batch.rooms, Statistics{},
+  void add_up(const rules::Batch& batch, std::byte* /*workspace*/, Statistics* sum,
+              Stream /*stream*/) override {
+    *sum = std::accumulate(batch.finished, batch.finished + batch.rooms, Statistics{},
                            rules::AddStatistics{});
   }
 

@@ -67,6 +67,9 @@ class LaneBoard {
       }(std::make_integer_sequence<int, kWords>{});
     }
   }
+  static VACATE_RULE rules::StateArrays state(const rules::Batch& batch) {
+    return {batch.state, batch.state};
+  }
   [[nodiscard]] VACATE_RULE Pack own(int i) const {
     return i + 1 == words() ? batch_.last_word : ~u64{0};
   }

@@ -29,7 +29,6 @@ class LargeRooms final : public Chunk {
           *sum = team_sum(share().team, *sum);
         }
       }
-      if (batch().next_state != batch().state) commit(room);
       if (share().team.rank == 0) rules::settle_room(batch(), marking, room, sums);
     }
     barrier();
@@ -50,14 +49,6 @@ class LargeRooms final : public Chunk {
       sums.casualties += sum_lanes(outcome.casualties);
     });
     return sums;
-  }
-
-  void commit(i64 room) const {
-    const Region part = region();
-    for (i64 plane = 0; plane < state_planes(); ++plane) {
-      const i64 at = plane * batch().plane_size + room * batch().words + part.from;
-      std::memcpy(batch().state + at, batch().next_state + at, (part.to - part.from) * sizeof(u64));
-    }
   }
 
   [[gnu::flatten]] void select_highest(const Selection& selection) override {

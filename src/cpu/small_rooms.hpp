@@ -26,7 +26,6 @@ class SmallRooms final : public Chunk {
     StepCall call = wanted;
     LaneStaging staging = staging_for(staged);
     staging.redirect(staged.state, state_planes(), LaneStaging::kInOut);
-    staged.next_state = staged.state;
     staging.copy_first_to(call.people);
     staging.redirect(call.selected, call.directions ? rules::kCodePlanes : 1, LaneStaging::kIn);
     if (call.traces) {

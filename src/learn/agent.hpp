@@ -17,8 +17,8 @@ struct Learner {
   TrainOptions options;
   Forward online;  ///< carries the gradient
   Bootstrap bootstrap;
-  at::Tensor updates;  ///< one int64 on the device: those made so far
-  double cell_epsilon = 0;
+  at::Tensor updates;       ///< one int64 on the device: those made so far
+  at::Tensor cell_epsilon;  ///< one double on the device
 };
 
 /// On a GPU, `act` and `loss` are captured in a CUDA graph.

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "agent.hpp"
+#include "arithmetic.hpp"
 #include "vacate/error.hpp"
 #include "vacate/run_folder.hpp"
 
@@ -30,28 +31,39 @@ at::Tensor uniform(const Learner& learner, std::int64_t count) {
   return at::rand({total, count}, on(learner.rooms, at::kFloat)).narrow(0, first, mine);
 }
 
-/// `best`, or with chance `epsilon` any of so many choices. One draw decides both.
+/// `best`, or with chance `epsilon`, a number or a tensor, any of so many choices. One draw decides
+/// both.
+template <class Chance>
 at::Tensor epsilon_greedy(const Learner& learner, const at::Tensor& best, std::int64_t choices,
-                          double epsilon) {
-  if (epsilon == 0) return best;
+                          const Chance& epsilon) {
+  if constexpr (std::is_arithmetic_v<Chance>) {
+    if (epsilon == 0) return best;
+  }
   const at::Tensor draw = uniform(learner, best.size(1));
   const at::Tensor any = (draw / epsilon).mul_(choices).clamp_max_(choices - 1).to(at::kLong);
   return any.where(draw < epsilon, best);
 }
 
+/// The members of a `Transition`, beside the two states, that a loss reads. The step writes no
+/// others.
+using Reads = std::vector<at::Tensor Transition::*>;
+
 /// An agent that learns from each transition once, as it happens.
 class WithoutReplay : public Agent {
  public:
-  WithoutReplay(const Rooms& rooms, const TrainOptions& options) {
+  WithoutReplay(const Rooms& rooms, const TrainOptions& options, const Reads& reads)
+      : last_{.before = network_input(rooms, options), .after = network_input(rooms, options)} {
+    const auto make = [&](at::Tensor Transition::* member, at::IntArrayRef shape,
+                          at::ScalarType type) {
+      if (std::ranges::contains(reads, member)) last_.*member = at::empty(shape, on(rooms, type));
+    };
     const std::array per_cell{rooms.size(), rooms.cells()};
-    last_ = {.before = network_input(rooms, options),
-             .after = network_input(rooms, options),
-             .reward = at::empty(rooms.size(), on(rooms, at::kFloat)),
-             .terminated = at::empty(rooms.size(), on(rooms, at::kBool)),
-             .truncated = at::empty(rooms.size(), on(rooms, at::kBool)),
-             .cell_rewards = at::empty(per_cell, on(rooms, at::kFloat)),
-             .selected = at::empty(per_cell, on(rooms, at::kBool)),
-             .moves = at::empty(per_cell, on(rooms, at::kByte))};
+    make(&Transition::reward, rooms.size(), at::kFloat);
+    make(&Transition::terminated, rooms.size(), at::kBool);
+    make(&Transition::truncated, rooms.size(), at::kBool);
+    make(&Transition::cell_rewards, per_cell, at::kFloat);
+    make(&Transition::selected, per_cell, at::kBool);
+    make(&Transition::moves, per_cell, at::kByte);
   }
 
   [[nodiscard]] StepTensors wanted() const override {
@@ -72,8 +84,8 @@ class WithoutReplay : public Agent {
 /// Selects A_1 ... A_p by the epsilon-p-greedy policy; the credit has the targets Y_i.
 class Mdqn final : public WithoutReplay {
  public:
-  Mdqn(const Rooms& rooms, const TrainOptions& options, Credit credit)
-      : WithoutReplay(rooms, options), credit_(std::move(credit)) {}
+  Mdqn(const Rooms& rooms, const TrainOptions& options, Credit credit, const Reads& reads)
+      : WithoutReplay(rooms, options, reads), credit_(std::move(credit)) {}
 
   [[nodiscard]] std::int64_t outputs() const override { return credit_.outputs; }
 
@@ -81,8 +93,11 @@ class Mdqn final : public WithoutReplay {
     observe(learner.rooms, last_.before);
     inputs_ = credit_.inputs(last_.before, earlier_);
     q_ = learner.online(inputs_);
-    return scores(learner.rooms, credit_.scores(q_.detach(), inputs_), learner.options.epsilon,
-                  learner.cell_epsilon);
+    TensorAction chosen =
+        scores(learner.rooms, credit_.scores(q_.detach(), inputs_), learner.options.epsilon);
+    std::get<Scores>(chosen.action).live_cell_epsilon =
+        learner.cell_epsilon.const_data_ptr<double>();
+    return chosen;
   }
 
   at::Tensor loss(const Learner& learner) override {
@@ -109,7 +124,8 @@ class Mdqn final : public WithoutReplay {
 class IndependentQ final : public WithoutReplay {
  public:
   IndependentQ(const Rooms& rooms, const TrainOptions& options)
-      : WithoutReplay(rooms, options),
+      : WithoutReplay(rooms, options,
+                      {&Transition::cell_rewards, &Transition::selected, &Transition::moves}),
         wishes_(1 + rooms.config().neighbours),
         cells_(at::arange(rooms.cells(), on(rooms, at::kLong))) {
     std::vector<std::int64_t> strides{0};
@@ -255,6 +271,7 @@ Policy greedy(Network network, std::int64_t outputs,
           latest = TensorAction()](Rooms& rooms) mutable {
     const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
     const at::NoGradGuard no_gradient;
+    const auto arithmetic = Arithmetic::for_evaluation();
     const at::Tensor observation = network_input(rooms, {});
     observe(rooms, observation);
     latest = choose(rooms, network(observation, outputs));
@@ -289,7 +306,9 @@ Design network_design(const Rooms& rooms, const Recipe& recipe) {
 
 Design own_design(const Rooms& rooms, const TrainOptions& options, std::function<Network()> make,
                   Credit credit) {
-  auto agent = std::make_unique<Mdqn>(rooms, options, credit);
+  const Reads all{&Transition::reward,       &Transition::terminated, &Transition::truncated,
+                  &Transition::cell_rewards, &Transition::selected,   &Transition::moves};
+  auto agent = std::make_unique<Mdqn>(rooms, options, credit, all);
   return {std::move(agent), std::move(make), [credit = std::move(credit)](const Network& network) {
             return greedy_policy(network, credit);
           }};
@@ -303,7 +322,11 @@ Design built_in_design(const Rooms& rooms, const Recipe& recipe) {
   } else if (recipe.agent.agent == "iql") {
     design.agent = std::make_unique<IndependentQ>(rooms, options);
   } else {
-    design.agent = std::make_unique<Mdqn>(rooms, options, make_credit(rooms, options));
+    const Reads reads =
+        options.credit == "person"
+            ? Reads{&Transition::moves}
+            : Reads{&Transition::terminated, &Transition::cell_rewards, &Transition::selected};
+    design.agent = std::make_unique<Mdqn>(rooms, options, make_credit(rooms, options), reads);
   }
   return design;
 }

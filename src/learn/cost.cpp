@@ -5,6 +5,7 @@
 #include <cmath>
 #include <format>
 
+#include "arithmetic.hpp"
 #include "optimizer.hpp"
 #include "repeater.hpp"
 #include "vacate/torch/rooms.hpp"
@@ -51,6 +52,8 @@ UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, d
   Rooms rooms = training_rooms(config, {.count = *sized.rooms});
   Trainer trainer(rooms, Recipe{AgentOptions(), sized});
 
+  const auto arithmetic = learn::Arithmetic::for_training(sized.precision == "bf16");
+
   // A network like the trainer's, with its weights laid out the same way.
   const at::Device device = torch_device(rooms.device());
   const Credit credit = make_credit(rooms, sized);
@@ -64,18 +67,23 @@ UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, d
   const at::Tensor slope = at::ones_like(network(inputs, credit.outputs));
 
   learn::Repeater learning(device, sized.graph,
-                           [&] { network(inputs, credit.outputs).backward(slope); });
-  learn::Repeater bootstrap(device, sized.graph, [&] {
+                           [&](bool /*last*/) { network(inputs, credit.outputs).backward(slope); });
+  learn::Repeater bootstrap(device, sized.graph, [&](bool /*last*/) {
     const at::NoGradGuard no_gradient;
     // The paper's target asks the online network too.
     if (sized.credit == "shared") network(inputs, credit.outputs);
     network(inputs, credit.outputs);
   });
 
+  const auto alone = [&](learn::Repeater& passes, std::int64_t calls) {
+    passes.repeat(calls);
+    rooms.device().synchronize(current_stream(rooms.device()));
+  };
+
   // In turns, so that a change in the machine's load falls on all three.
   std::array watches{Stopwatch([&](std::int64_t calls) { trainer.update(calls); }),
-                     Stopwatch([&](std::int64_t calls) { learning.repeat(calls); }),
-                     Stopwatch([&](std::int64_t calls) { bootstrap.repeat(calls); })};
+                     Stopwatch([&](std::int64_t calls) { alone(learning, calls); }),
+                     Stopwatch([&](std::int64_t calls) { alone(bootstrap, calls); })};
   for (double spent = 0; spent < seconds;) {
     for (Stopwatch& watch : watches) spent += watch.burst();
   }

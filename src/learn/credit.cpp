@@ -2,7 +2,6 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
@@ -53,42 +52,40 @@ Credit shared_credit(double gamma) {
           }};
 }
 
-/// Float32 [N, C]: 1 on the open cells that some person could step into.
-at::Tensor enterable(const at::Tensor& observation, int neighbours) {
-  const std::int64_t rows = observation.size(2);
-  const std::int64_t cols = observation.size(3);
-  const at::Tensor people = observation.select(1, route_plane::people);
-  const at::Tensor not_wall = observation.select(1, route_plane::walls).neg().add_(1);
-  const auto framed = [](const at::Tensor& grid) {
-    return at::constant_pad_nd(grid, {1, 1, 1, 1});
-  };
-  const auto beside = [&](const at::Tensor& frame, int row, int col) {
-    return frame.narrow(1, 1 + row, rows).narrow(2, 1 + col, cols);
-  };
+/// Of [N, planes, C].
+template <class T>
+PerCell<T> strided(const at::Tensor& tensor) {
+  return {static_cast<T*>(tensor.data_ptr()), tensor.stride(0), tensor.stride(1), tensor.stride(2)};
+}
 
-  const at::Tensor people_frame = framed(people);
-  const at::Tensor not_wall_frame = neighbours > 4 ? framed(not_wall) : at::Tensor();
-  at::Tensor candidates;
-  for (const auto [row, col] : std::span(kDirections).first(neighbours)) {
-    at::Tensor person = beside(people_frame, row, col);
-    if (row != 0 && col != 0) {
-      person = person * beside(not_wall_frame, row, 0) * beside(not_wall_frame, 0, col);
-    }
-    candidates = candidates.defined() ? candidates + person : person;
+/// Float32 [N, C]: the gain of the open cells that some person could step into.
+at::Tensor gain_where_enterable(const at::Tensor& output, const at::Tensor& observation,
+                                int neighbours) {
+  const Format format = format_of(observation);
+  const at::Tensor planes = observation.flatten(2);
+  if (planes.size(1) < route_plane::fire || output.scalar_type() != at::kFloat ||
+      output.device() != planes.device() ||
+      !output.sizes().equals({planes.size(0), person_output::count, planes.size(2)})) {
+    throw InputError("person credit scores float32 outputs [N, 3, C] on the observation's device");
   }
-  at::Tensor open = not_wall - people;
-  if (observation.size(1) > route_plane::fire) open -= observation.select(1, route_plane::fire);
-  return open.minimum(candidates).flatten(1).to(at::kFloat);
+  at::Tensor scores = at::empty({planes.size(0), planes.size(2)}, output.options());
+  const Device device = home_of(output);
+  person_scores({.rooms = planes.size(0),
+                 .rows = static_cast<int>(observation.size(2)),
+                 .cols = static_cast<int>(observation.size(3)),
+                 .neighbours = neighbours,
+                 .fire = planes.size(1) > route_plane::fire,
+                 .format = format,
+                 .observation = strided<const void>(planes),
+                 .output = strided<const float>(output),
+                 .scores = scores.data_ptr<float>(),
+                 .device = device},
+                current_stream(device));
+  return scores;
 }
 
 /// The rules work out the loss and its gradient together; autograd would take some sixty passes.
 struct PersonLoss : torch::autograd::Function<PersonLoss> {
-  template <class T>
-  static PerCell<T> per_cell(const at::Tensor& tensor) {
-    return {static_cast<T*>(tensor.data_ptr()), tensor.stride(0), tensor.stride(1),
-            tensor.stride(2)};
-  }
-
   /// The rules would read past a tensor of another shape.
   static void check(const at::Tensor& output, const at::Tensor& next, const Transition& step,
                     std::int64_t least_planes) {
@@ -126,14 +123,14 @@ struct PersonLoss : torch::autograd::Function<PersonLoss> {
                  .cols = static_cast<int>(step.before.size(3)),
                  .settings = settings,
                  .format = format,
-                 .before = per_cell<const void>(before),
-                 .after = per_cell<const void>(after),
+                 .before = strided<const void>(before),
+                 .after = strided<const void>(after),
                  .moves = moves.const_data_ptr<std::uint8_t>(),
                  .people = people.const_data_ptr<float>(),
-                 .output = per_cell<const float>(output),
-                 .next = per_cell<const float>(next),
+                 .output = strided<const float>(output),
+                 .next = strided<const float>(next),
                  .shares = shares.data_ptr<float>(),
-                 .gradient = per_cell<float>(gradient),
+                 .gradient = strided<float>(gradient),
                  .device = device},
                 current_stream(device));
     context->save_for_backward({gradient});
@@ -182,8 +179,7 @@ Credit person_credit(const Rooms& rooms, const TrainOptions& options) {
   }};
   if (!options.routes) {
     credit.scores = [neighbours](const at::Tensor& output, const at::Tensor& observation) {
-      return (output.select(1, person_output::gain) * enterable(observation, neighbours))
-          .contiguous();
+      return gain_where_enterable(output, observation, neighbours);
     };
     return credit;
   }

@@ -5,7 +5,10 @@
 #include <torch/nn/modules/conv.h>
 #include <torch/nn/modules/linear.h>
 
+#include <bit>
+
 #include "architecture.hpp"
+#include "arithmetic.hpp"
 #include "vacate/error.hpp"
 #include "vacate/torch/rooms.hpp"
 
@@ -185,6 +188,7 @@ Policy greedy_policy(Network network, Credit credit) {
     const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
     const at::NoGradGuard no_gradient;
     const Evaluating evaluating(network.module());
+    const auto arithmetic = learn::Arithmetic::for_evaluation();
     const at::Tensor observation =
         empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast);
     observe(rooms, observation);
@@ -197,13 +201,21 @@ Policy greedy_policy(Network network, Credit credit) {
     const std::int64_t piece =
         std::max<std::int64_t>((rooms.device().is_cuda() ? 1 << 22 : 1 << 13) / rooms.cells(), 1);
     for (std::int64_t first = 0; first < occupied.size(0); first += piece) {
-      const at::Tensor some = occupied.slice(0, first, first + piece);
+      at::Tensor some = occupied.slice(0, first, first + piece);
+      const std::int64_t count = some.size(0);
+      if (some.is_cuda()) {
+        // cuDNN plans anew for each size, so room 0 fills the piece up to one of a few.
+        const auto size = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count));
+        some = at::constant_pad_nd(some, {0, std::min(size, piece) - count});
+      }
       const at::Tensor inputs = credit.inputs(
           observation.permute({0, 2, 3, 1}).index_select(0, some).permute({0, 3, 1, 2}), {});
       const at::Tensor values = credit.scores(network(inputs, credit.outputs), inputs);
-      if (credit.fallback)
-        counts->overruled += credit.fallback(values, inputs).sum().item<std::int64_t>();
-      all.index_copy_(0, some, values);
+      if (credit.fallback) {
+        counts->overruled +=
+            credit.fallback(values, inputs).narrow(0, 0, count).sum().item<std::int64_t>();
+      }
+      all.index_copy_(0, some.narrow(0, 0, count), values.narrow(0, 0, count));
     }
     latest = scores(rooms, all);
     return latest.action;

@@ -15,7 +15,8 @@ void fill(std::optional<T>& member, const U& fallback) {
   if (!member) member = fallback;
 }
 
-void fill_defaults(TrainOptions& options, bool gpu) {
+void fill_defaults(TrainOptions& options, Device device) {
+  const bool gpu = device.is_cuda();
   const bool person = options.credit == "person";
   fill(options.network, person ? "conv" : "mlp");
   options.routes = options.routes && person && options.network != "paper";
@@ -36,7 +37,11 @@ void fill_defaults(TrainOptions& options, bool gpu) {
   const bool adam = options.optimizer == "adam";
   fill(options.rate, adam ? (options.network == "paper" ? 5e-4 : 3e-3) : 0.01);
   fill(options.final_rate, adam ? *options.rate / 50 : *options.rate);
-  fill(options.precision, gpu ? "bf16" : "fp32");
+  fill(options.precision, device.has_bfloat16_cores() ? "bf16" : "fp32");
+  if (gpu && options.precision == "bf16" && !device.has_bfloat16_cores()) {
+    throw InputError(
+        std::format("the {} has no bfloat16; use --precision fp32", device.hardware()));
+  }
 }
 
 template <class T>
@@ -85,7 +90,7 @@ void check_choices(TrainOptions& options) {
 TrainOptions with_defaults(TrainOptions options, Device device) {
   check_choices(options);
   check_ranges(options);
-  fill_defaults(options, device.is_cuda());
+  fill_defaults(options, device);
   return options;
 }
 

@@ -29,7 +29,9 @@ class PhaseClock {
 #endif
   }
 
-  void start() {
+  /// Events keep a graph's kernels apart, so an update that is not `timed` records none.
+  void start(bool timed) {
+    timed_ = timed;
     phase_ = 0;
     mark();
   }
@@ -61,10 +63,11 @@ class PhaseClock {
   void mark() {
     marked_ = Clock::now();
 #ifdef VACATE_TORCH_CUDA
-    if (!events_.empty()) events_[phase_].record();
+    if (timed_ && !events_.empty()) events_[phase_].record();
 #endif
   }
 
+  bool timed_ = false;
   std::size_t phase_ = 0;
   Clock::time_point marked_;
   Shares times_{};

@@ -1,4 +1,4 @@
-// Calls one function many times; on a GPU, by replaying a CUDA graph of it.
+// Calls one function many times; on a GPU, by replaying CUDA graphs of it.
 #pragma once
 
 #include <c10/core/StreamGuard.h>
@@ -6,7 +6,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string_view>
 
 #include "vacate/error.hpp"
@@ -17,72 +16,85 @@
 
 namespace vacate::learn {
 
-/// Records the kernels that `body` queues on the current stream, without running them, and returns
-/// what queues them again.
-inline std::function<void()> capture([[maybe_unused]] const std::function<void()>& body) {
-#ifdef VACATE_TORCH_CUDA
-  // The graph has a memory pool of its own, and cannot reuse what the eager calls left cached.
-  c10::cuda::CUDACachingAllocator::emptyCache();
-  auto graph = std::make_shared<at::cuda::CUDAGraph>();
-  // NCCL's watchdog thread queries events meanwhile, which the global mode forbids.
-  graph->capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
-  try {
-    body();
-  } catch (const std::exception& error) {
-    try {
-      graph->capture_end();
-    } catch (const c10::Error&) {
-      // A spoilt capture ends with an error of its own; the first one names the cause.
-    }
-    const std::string_view cause = error.what();
-    throw InputError(c10::str("the update cannot be captured in a CUDA graph (",
-                              cause.substr(0, cause.find('\n')), "); train with --no-graph"));
-  }
-  graph->capture_end();
-  return [graph] { graph->replay(); };
-#else
-  throw InputError("this build has no CUDA graphs; train with --no-graph");
-#endif
-}
-
+/// A graph holds the host's values as they were at its capture, so whatever changes from call to
+/// call must be on the device.
 class Repeater {
  public:
   /// Calls that run eagerly, while the libraries choose kernels and allocate workspaces. They are
   /// calls like the rest, so there is nothing to undo before the capture.
   static constexpr std::int64_t kEagerCalls = 3;
+  static constexpr std::int64_t kCallsPerReplay = 8;
+  /// `last` is false in a call that the same replay follows with another.
+  using Body = std::function<void(bool last)>;
 
-  Repeater(at::Device device, bool graph, std::function<void()> body)
-      : body_(std::move(body)), graph_(graph) {
-    // The default stream cannot be captured.
-    if (device.is_cuda()) stream_ = cuda().getStreamFromGlobalPool(device);
-  }
+  Repeater(at::Device device, bool graph, Body body)
+      : body_(std::move(body)), device_(device), graph_(graph && device.is_cuda()) {}
 
-  /// Runs after the work on the current stream, and waits until it is done.
+  /// Queues the calls on the current stream. It waits only until the graphs are made.
   void repeat(std::int64_t times) {
-    if (stream_) cuda().getStream(stream_->device()).synchronize();
-    const c10::OptionalStreamGuard guard(stream_);
-    for (std::int64_t i = 0; i < times; ++i) {
-      if (stream_ && graph_ && calls_ >= kEagerCalls && !replay_) {
-        stream_->synchronize();
-        replay_ = capture(body_);
-      }
-      (replay_ ? replay_ : body_)();
-      ++calls_;
+    if (!graph_) {
+      for (; times > 0; --times) body_(true);
+      return;
     }
-    if (stream_) stream_->synchronize();
+    if (!one_) times -= prepare(times);
+    for (; times >= kCallsPerReplay; times -= kCallsPerReplay) many_();
+    for (; times > 0; --times) one_();
   }
-
-  /// A graph holds the host's values as they were at its capture. Call this when one changes.
-  void recapture() { replay_ = nullptr; }
 
  private:
-  static c10::impl::VirtualGuardImpl cuda() { return {at::kCUDA}; }
+  /// Makes the eager calls that are due, up to `times`, and the graphs if that leaves any. Returns
+  /// how many calls it made.
+  std::int64_t prepare(std::int64_t times) {
+    // The default stream cannot be captured, and cuBLAS keeps a workspace for each stream.
+    const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
+    if (!side_) side_ = cuda.getStreamFromGlobalPool(device_);
+    cuda.getStream(device_).synchronize();
+    const c10::StreamGuard guard(*side_);
+    std::int64_t made = 0;
+    for (; made < times && eager_calls_ < kEagerCalls; ++made, ++eager_calls_) body_(true);
+    side_->synchronize();
+    if (made < times) capture();
+    return made;
+  }
 
-  std::function<void()> body_;
-  std::function<void()> replay_;
+  void capture() {
+#ifdef VACATE_TORCH_CUDA
+    // The graphs share a pool of their own, and cannot reuse what the eager calls left cached.
+    c10::cuda::CUDACachingAllocator::emptyCache();
+    const c10::MempoolId_t pool = at::cuda::graph_pool_handle();
+    const auto record = [&](std::int64_t calls) -> std::function<void()> {
+      auto graph = std::make_shared<at::cuda::CUDAGraph>();
+      // Other threads, such as NCCL's, may call CUDA meanwhile, which the global mode forbids.
+      graph->capture_begin(pool, cudaStreamCaptureModeThreadLocal);
+      try {
+        for (; calls > 0; --calls) body_(calls == 1);
+      } catch (const std::exception& error) {
+        try {
+          graph->capture_end();
+        } catch (const c10::Error&) {
+          // A spoilt capture ends with an error of its own; the first one names the cause.
+        }
+        const std::string_view cause = error.what();
+        throw InputError(c10::str("the update cannot be captured in a CUDA graph (",
+                                  cause.substr(0, cause.find('\n')), "); train with --no-graph"));
+      }
+      graph->capture_end();
+      return [graph] { graph->replay(); };
+    };
+    many_ = record(kCallsPerReplay);
+    one_ = record(1);
+#else
+    throw InputError("this build has no CUDA graphs; train with --no-graph");
+#endif
+  }
+
+  Body body_;
+  at::Device device_;
   bool graph_;
-  std::optional<c10::Stream> stream_;
-  std::int64_t calls_ = 0;
+  std::optional<c10::Stream> side_;
+  std::int64_t eager_calls_ = 0;
+  std::function<void()> many_;
+  std::function<void()> one_;
 };
 
 }  // namespace vacate::learn

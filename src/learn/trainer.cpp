@@ -1,13 +1,16 @@
 #include <ATen/Parallel.h>
+#include <c10/core/Event.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <deque>
 #include <format>
 #include <limits>
 #include <utility>
 
 #include "agent.hpp"
+#include "arithmetic.hpp"
 #include "checkpoint.hpp"
 #include "optimizer.hpp"
 #include "phase_clock.hpp"
@@ -18,7 +21,7 @@ namespace vacate {
 namespace {
 
 constexpr double kSecondsPerRound = 0.25;
-/// Exploration falls in stages, because each change makes a GPU capture its graph again.
+/// Exploration falls in stages, so that a limit on episodes is looked at only between them.
 constexpr std::int64_t kUpdatesPerStage = 200;
 static_assert(Trainer::kWarmUpdates > learn::Repeater::kEagerCalls, "the capture is not timed");
 
@@ -40,7 +43,8 @@ void prepare_libtorch(const Rooms& rooms) {
     generator_of(device).set_current_seed(rooms.config().seed);
   }
   if (rooms.device().is_cuda()) {
-    at::globalContext().setBenchmarkCuDNN(true);
+    // Whatever LibTorch does outside a guard happens on its current device, at first GPU 0.
+    c10::impl::VirtualGuardImpl(at::kCUDA).setDevice(torch_device(rooms.device()));
   } else {
     at::set_num_threads(rooms.config().threads);
   }
@@ -110,8 +114,20 @@ class Trainer::Loop {
     target_.module().eval();
   }
 
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  /// The graphs must outlive their replays.
+  ~Loop() {
+    try {
+      if (busy()) wait_for(queued_.back());
+    } catch (const c10::Error&) {
+      // The device has failed, and runs nothing.
+    }
+  }
+
   Metrics advance(std::int64_t count);
-  Metrics round();
+  Metrics round(bool keep_busy);
+  [[nodiscard]] bool busy() const { return !queued_.empty(); }
   Checkpoint checkpoint();
   void restore(const Checkpoint& checkpoint);
 
@@ -120,14 +136,34 @@ class Trainer::Loop {
   [[nodiscard]] Policy policy() const { return design_.greedy(online_); }
 
  private:
-  void update();
-  void repeat(std::int64_t times);
+  using Clock = std::chrono::steady_clock;
+  /// What a rank has to say about some updates.
+  struct Tally {
+    double loss;  ///< their sum
+    double rate;
+    Statistics episodes;
+    double seconds;  ///< the host adds this
+  };
+  /// Updates that are on their way through the device.
+  struct Queued {
+    std::int64_t updates;
+    Clock::time_point since;
+    at::Tensor tally;  ///< a Tally on the host, once `done` has passed
+    c10::Event done;
+  };
+
+  void update(bool timed);
+  void queue(std::int64_t count);
+  void wait_for(const Queued& queued) const;
+  void collect();
+  Metrics report(const std::function<void()>& collect_updates);
+  void require_idle() const;
   void schedule_rate();
   void start_stage();
   void sum_up();
   [[nodiscard]] double share_used() const;
   [[nodiscard]] double episodes_used() const;
-  [[nodiscard]] double progress() const;
+  [[nodiscard]] double progress(std::int64_t updates) const;
   std::map<std::string, at::Tensor> memory();
   [[nodiscard]] at::Tensor zero(at::ScalarType type) const {
     return at::zeros({}, at::dtype(type).device(device_));
@@ -150,7 +186,9 @@ class Trainer::Loop {
   at::Tensor updates_ = zero(at::kLong);
   at::Tensor share_used_ = zero(at::kFloat);  ///< `share_used()`, as the host last saw it
   at::Tensor rate_ = zero(at::kFloat);
-  at::Tensor loss_sum_ = zero(at::kDouble);  ///< not finite if any loss was not
+  at::Tensor tally_ =
+      at::zeros(sizeof(Tally) / sizeof(double), at::dtype(at::kDouble).device(device_));
+  at::Tensor loss_sum_ = tally_[0];  ///< not finite if any loss was not
 
   learn::Learner learner_{.rooms = rooms_,
                           .slice = slice_of(rooms_, ranks_),
@@ -159,11 +197,15 @@ class Trainer::Loop {
                           .bootstrap = {forward(online_, agent_.outputs(), false),
                                         forward(target_, agent_.outputs(), false)},
                           .updates = updates_,
-                          .cell_epsilon = *options_.cell_epsilon};
+                          .cell_epsilon = zero(at::kDouble).fill_(*options_.cell_epsilon)};
   learn::PhaseClock clock_{rooms_.device()};
-  learn::Repeater repeater_{device_, options_.graph, [this] { update(); }};
+  learn::Repeater repeater_{device_, options_.graph, [this](bool last) { update(last); }};
 
-  Metrics metrics_;
+  std::deque<Queued> queued_;
+  std::int64_t queued_updates_ = 0;  ///< since the run began
+  Clock::time_point collected_;      ///< when the latest were seen to be done
+  learn::PhaseClock::Shares shares_{};
+  Metrics metrics_;                ///< of those that have been collected
   std::int64_t first_update_ = 0;  ///< of this process
   std::int64_t round_updates_ = 1;
   double staged_episodes_ = 0;  ///< `episodes_used()` when the stage began
@@ -173,9 +215,9 @@ class Trainer::Loop {
 };
 
 /// The body of the paper's loop, for every room at once.
-void Trainer::Loop::update() {
+void Trainer::Loop::update(bool timed) {
   // Select the actions by the epsilon-greedy policy derived from Q.
-  clock_.start();
+  clock_.start(timed);
   const TensorAction action = agent_.act(learner_);
   clock_.lap();
 
@@ -221,12 +263,12 @@ void Trainer::Loop::schedule_rate() {
 void Trainer::Loop::start_stage() {
   staged_episodes_ = episodes_used();
   const double chance = std::lerp(*options_.cell_epsilon, *options_.final_cell_epsilon,
-                                  std::min(1.0, progress() / options_.anneal));
-  if (std::exchange(learner_.cell_epsilon, chance) != chance) repeater_.recapture();
+                                  std::min(1.0, progress(queued_updates_) / options_.anneal));
+  learner_.cell_epsilon.fill_(chance);
 }
 
-double Trainer::Loop::progress() const {
-  const auto done = static_cast<double>(metrics_.updates);
+double Trainer::Loop::progress(std::int64_t updates) const {
+  const auto done = static_cast<double>(updates);
   const double updates_used = options_.updates ? done / static_cast<double>(*options_.updates) : 0;
   return std::min(1.0, std::max(updates_used, share_used()));
 }
@@ -243,22 +285,46 @@ double Trainer::Loop::episodes_used() const {
   return static_cast<double>(metrics_.all_episodes) / static_cast<double>(*most_episodes_);
 }
 
-/// Adds so many updates to the metrics of the report under way.
-void Trainer::Loop::repeat(std::int64_t times) {
-  const auto start = std::chrono::steady_clock::now();
+/// Puts so many updates on the stream, and behind them the copy of their tally to the host.
+void Trainer::Loop::queue(std::int64_t count) {
+  const at::AutoGradMode gradients(true);
+  const auto arithmetic = learn::Arithmetic::for_training(options_.precision == "bf16");
+  const Clock::time_point since = Clock::now();
   loss_sum_.zero_();
-  share_used_.fill_(share_used());
-  ranks_.watch([&] { repeater_.repeat(times); });
+  ranks_.watch([&] {
+    for (const std::int64_t last = queued_updates_ + count; queued_updates_ < last;) {
+      const std::int64_t into_stage = queued_updates_ % kUpdatesPerStage;
+      if (into_stage == 0) start_stage();
+      share_used_.fill_(share_used());
+      const std::int64_t times = std::min(last - queued_updates_, kUpdatesPerStage - into_stage);
+      repeater_.repeat(times);
+      queued_updates_ += times;
+    }
+  });
+  tally_[1].copy_(rate_);
+  rooms_.take_statistics(&static_cast<Tally*>(tally_.data_ptr())->episodes,
+                         current_stream(rooms_.device()));
+  Queued& queued = queued_.emplace_back(
+      count, since, tally_.to(at::kCPU, at::kDouble, /*non_blocking=*/true, /*copy=*/true),
+      c10::Event(device_.type()));
+  if (device_.is_cuda())
+    queued.done.record(c10::impl::VirtualGuardImpl(at::kCUDA).getStream(device_));
+}
 
-  struct Tally {
-    double loss;
-    Statistics episodes;
-    double seconds;
-  };
-  const Stream stream = current_stream(rooms_.device());
-  Tally mine{loss_sum_.item<double>(), rooms_.statistics(stream), 0};
-  rooms_.clear_statistics(stream);
-  mine.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+void Trainer::Loop::wait_for(const Queued& queued) const {
+  if (device_.is_cuda()) ranks_.watch([&] { queued.done.synchronize(); });
+}
+
+/// Waits for the oldest of the queued updates alone, and adds them to the report under way.
+void Trainer::Loop::collect() {
+  const Queued oldest = std::move(queued_.front());
+  queued_.pop_front();
+  wait_for(oldest);
+  Tally mine = *static_cast<const Tally*>(oldest.tally.const_data_ptr());
+  const Clock::time_point began = std::max(oldest.since, collected_);
+  collected_ = Clock::now();
+  mine.seconds = std::chrono::duration<double>(collected_ - began).count();
+
   const std::vector<Tally> tallies = ranks_.exchange(mine);
   for (const Tally& tally : tallies) {
     metrics_.loss += tally.loss;
@@ -267,10 +333,15 @@ void Trainer::Loop::repeat(std::int64_t times) {
   }
   // All ranks go by one clock, so that they take the same decisions.
   const double seconds = std::ranges::max(tallies, {}, &Tally::seconds).seconds;
-  const learn::PhaseClock::Shares shares = clock_.take_shares();
-  for (std::size_t i = 0; i < shares.size(); ++i) metrics_.phases.at(i) += shares.at(i) * seconds;
+  if (!busy()) shares_ = clock_.take_shares();
+  for (std::size_t i = 0; i < shares_.size(); ++i) metrics_.phases.at(i) += shares_.at(i) * seconds;
   metrics_.seconds += seconds;
-  metrics_.updates += times;
+  metrics_.updates += oldest.updates;
+  metrics_.rate = mine.rate;
+}
+
+void Trainer::Loop::require_idle() const {
+  if (busy()) throw InputError("updates are under way; call round() without keep_busy first");
 }
 
 /// Works out the metrics that follow from the others.
@@ -281,28 +352,15 @@ void Trainer::Loop::sum_up() {
   metrics_.transitions_per_s =
       timed > 0 ? static_cast<double>(timed * rooms) / (metrics_.seconds - untimed_seconds_)
                 : static_cast<double>(metrics_.transitions) / metrics_.seconds;
-  metrics_.progress = std::clamp(episodes_used(), progress(), 1.0);
+  metrics_.progress = std::clamp(episodes_used(), progress(metrics_.updates), 1.0);
 }
 
-Metrics Trainer::Loop::advance(std::int64_t count) {
-  if (count < 1) throw InputError(std::format("cannot make {} updates; ask for 1 or more", count));
-  const at::AutoGradMode gradients(true);
+Metrics Trainer::Loop::report(const std::function<void()>& collect_updates) {
   const Metrics before = metrics_;
   metrics_.loss = 0;
   metrics_.episodes = {};
   metrics_.phases = {};
-  const std::int64_t last = before.updates + count;
-  do {
-    const std::int64_t into_stage = metrics_.updates % kUpdatesPerStage;
-    if (into_stage == 0) start_stage();
-    std::int64_t times = std::min(last - metrics_.updates, kUpdatesPerStage - into_stage);
-    if (most_episodes_) {
-      // An update ends at most one episode in each room, so this stops at the very update.
-      const std::int64_t safe = (*most_episodes_ - metrics_.all_episodes) / learner_.slice.total;
-      times = std::clamp<std::int64_t>(safe, 1, times);
-    }
-    repeat(times);
-  } while (metrics_.updates < last && episodes_used() < 1);
+  collect_updates();
 
   const std::int64_t made = metrics_.updates - before.updates;
   metrics_.loss /= static_cast<double>(made);
@@ -312,7 +370,6 @@ Metrics Trainer::Loop::advance(std::int64_t count) {
                     "{}) or --gamma, or use smaller rewards",
                     before.updates + 1, metrics_.updates, *options_.rate));
   }
-  metrics_.rate = rate_.item<double>();
   if (before.updates < first_update_ + kWarmUpdates) {
     untimed_updates_ += made;
     untimed_seconds_ += metrics_.seconds - before.seconds;
@@ -321,12 +378,45 @@ Metrics Trainer::Loop::advance(std::int64_t count) {
   return metrics_;
 }
 
-Metrics Trainer::Loop::round() {
+Metrics Trainer::Loop::advance(std::int64_t count) {
+  if (count < 1) throw InputError(std::format("cannot make {} updates; ask for 1 or more", count));
+  require_idle();
+  return report([&] {
+    const std::int64_t last = metrics_.updates + count;
+    do {
+      std::int64_t times = last - metrics_.updates;
+      if (most_episodes_) {
+        // An update ends at most one episode in each room, so this stops at the very update.
+        const std::int64_t safe = (*most_episodes_ - metrics_.all_episodes) / learner_.slice.total;
+        const std::int64_t in_stage = kUpdatesPerStage - metrics_.updates % kUpdatesPerStage;
+        times = std::clamp<std::int64_t>(safe, 1, std::min(times, in_stage));
+      }
+      queue(times);
+      collect();
+    } while (metrics_.updates < last && episodes_used() < 1);
+  });
+}
+
+Metrics Trainer::Loop::round(bool keep_busy) {
   const std::int64_t last = options_.updates.value_or(std::numeric_limits<std::int64_t>::max());
-  const double before = metrics_.seconds;
-  advance(std::min(round_updates_, last - metrics_.updates));
+  const auto next_round = [&] { return std::min(round_updates_, last - queued_updates_); };
+  const Metrics before = metrics_;
+  // Nothing is queued ahead that a limit on episodes or time might have ruled out.
+  const bool ahead =
+      keep_busy && !most_episodes_ && before.updates >= first_update_ + kWarmUpdates &&
+      (!options_.minutes || before.seconds + 2 * kSecondsPerRound < 60 * *options_.minutes);
+  if (busy() || (ahead && next_round() > 0)) {
+    report([&] {
+      if (!busy()) queue(next_round());
+      if (ahead && next_round() > 0) queue(next_round());
+      collect();
+    });
+  } else {
+    advance(next_round());
+  }
   if (metrics_.updates >= first_update_ + kWarmUpdates &&
-      metrics_.seconds - before < kSecondsPerRound / 2) {
+      metrics_.updates - before.updates == round_updates_ &&
+      metrics_.seconds - before.seconds < kSecondsPerRound / 2) {
     round_updates_ *= 2;
   }
   return metrics_;
@@ -345,7 +435,7 @@ std::map<std::string, at::Tensor> Trainer::Loop::memory() {
                                         {"seconds", view(metrics_.seconds)},
                                         {"untimed_updates", view(untimed_updates_)},
                                         {"untimed_seconds", view(untimed_seconds_)},
-                                        {"cell_epsilon", view(learner_.cell_epsilon)}};
+                                        {"cell_epsilon", learner_.cell_epsilon}};
   for (const auto& [name, tensor] : optimizer_.memory()) all["optimizer/" + name] = tensor;
   for (const auto& item : online_.module().named_buffers()) {
     all["buffers/" + item.key()] = item.value();
@@ -355,6 +445,7 @@ std::map<std::string, at::Tensor> Trainer::Loop::memory() {
 }
 
 Checkpoint Trainer::Loop::checkpoint() {
+  require_idle();
   std::map<std::string, at::Tensor> tensors = memory();
   tensors[c10::str("generator/", device_.type())] = generator_of(device_).get_state();
   Checkpoint mine;
@@ -368,6 +459,7 @@ Checkpoint Trainer::Loop::checkpoint() {
 }
 
 void Trainer::Loop::restore(const Checkpoint& checkpoint) {
+  require_idle();
   const auto stored = [&](const std::string& name, const at::Tensor& like) {
     at::Tensor host = at::empty(like.sizes(), like.scalar_type());
     learn::take_bytes(checkpoint, name, type_name(like), like.sizes().vec(), learner_.slice)
@@ -382,8 +474,7 @@ void Trainer::Loop::restore(const Checkpoint& checkpoint) {
   }
   const Stream stream = current_stream(rooms_.device());
   rooms_.set_state(learn::take_state(checkpoint, learner_.slice, rooms_.state(stream)), stream);
-  repeater_.recapture();
-  first_update_ = metrics_.updates = updates_.item<std::int64_t>();
+  first_update_ = queued_updates_ = metrics_.updates = updates_.item<std::int64_t>();
   sum_up();
 }
 
@@ -410,14 +501,15 @@ Trainer::~Trainer() = default;
 
 Metrics Trainer::run(const OnMetrics& on_metrics) {
   while (metrics().progress < 1) {
-    round();
+    round(!on_metrics);
     if (on_metrics) on_metrics(metrics());
   }
   return metrics();
 }
 
 Metrics Trainer::update(std::int64_t count) { return loop_->advance(count); }
-Metrics Trainer::round() { return loop_->round(); }
+Metrics Trainer::round(bool keep_busy) { return loop_->round(keep_busy); }
+bool Trainer::busy() const { return loop_->busy(); }
 Checkpoint Trainer::checkpoint() { return loop_->checkpoint(); }
 void Trainer::restore(const Checkpoint& checkpoint) { loop_->restore(checkpoint); }
 const Metrics& Trainer::metrics() const { return loop_->metrics(); }

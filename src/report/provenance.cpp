@@ -1,6 +1,7 @@
 #include "vacate/provenance.hpp"
 
 #include <format>
+#include <thread>
 
 #include "base/cores.hpp"
 
@@ -36,7 +37,8 @@ Record hardware_record(const RoomsConfig& config) {
   const Simd simd = config.simd == Simd::best ? best_simd() : config.simd;
   constexpr std::array kSimdNames{"best", "avx512", "avx2", "portable"};
   return record.set("simd", kSimdNames[static_cast<std::size_t>(simd)])
-      .set("cores", default_threads());
+      .set("cores", std::thread::hardware_concurrency())
+      .set("threads", config.threads > 0 ? config.threads : default_threads());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <format>
 #include <random>
 
+#include "gpu.hpp"
 #include "rooms/limits.hpp"
 #include "vacate/error.hpp"
 
@@ -136,7 +137,16 @@ StepRate step_rate(const RoomsConfig& config, const Workload& work, double secon
   }
   BenchLoop loop(config, work);
   const Rooms& rooms = loop.rooms();
-  const double steps = calls_per_second(rooms.device(), seconds, [&] { loop.step(); });
+  double steps = 0;
+  if (rooms.device().is_cuda() && work.graph && work.path != BenchPath::policy) {
+    constexpr int kStepsPerGraph = 32;
+    const auto replay = gpu::capture(rooms.device().index, [&](Stream stream) {
+      for (int step = 0; step < kStepsPerGraph; ++step) loop.step(stream);
+    });
+    steps = kStepsPerGraph * calls_per_second(rooms.device(), seconds, replay);
+  } else {
+    steps = calls_per_second(rooms.device(), seconds, [&] { loop.step(); });
+  }
   const double room_steps = steps * static_cast<double>(rooms.size());
   return {room_steps, room_steps * static_cast<double>(rooms.cells()),
           steps * static_cast<double>(loop.bytes_per_step()), rooms.footprint()};

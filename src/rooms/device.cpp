@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <format>
 #include <fstream>
+#include <mutex>
+#include <print>
 
 #include "base/words.hpp"
 #include "gpu.hpp"
@@ -28,10 +31,11 @@ std::string proc_field(const char* file, std::string_view key) {
 }
 
 std::size_t free_host_memory() {
-  const std::string kibibytes = proc_field("/proc/meminfo", "MemAvailable");
-  std::size_t free = kibibytes.empty()
-                         ? static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)
-                         : std::stoull(kibibytes) * 1024;
+  const std::string available = proc_field("/proc/meminfo", "MemAvailable");
+  const auto kibibytes = number_in<std::size_t>(available.substr(0, available.find(' ')));
+  std::size_t free =
+      kibibytes ? *kibibytes * 1024
+                : static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   // A container is killed at its own limit, whatever the machine has free.
   std::size_t limit = 0;
   if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) free = std::min(free, limit);
@@ -55,11 +59,28 @@ std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
   return {memory, [bytes](void* pages) { munmap(pages, bytes); }};
 }
 
+Device first_fitting_device() {
+  const int count = gpu::device_count();
+  for (int index = 0; index < count; ++index) {
+    if (gpu::why_unfit(index).empty()) return {Device::Kind::cuda, index};
+  }
+  // Nobody should find out by the speed that their GPU stood idle.
+  std::error_code unknown;
+  if (count > 0 || std::filesystem::exists("/dev/nvidiactl", unknown)) {
+    static std::once_flag said;
+    std::call_once(said, [&] {
+      std::println(stderr, "vacate: using the CPU, not a GPU ({})",
+                   count > 0 ? gpu::why_unfit(0) : gpu::why_none());
+    });
+  }
+  return {};
+}
+
 }  // namespace
 
 Device Device::parse(std::string_view text) {
   if (text == "cpu") return {};
-  if (text == "auto") return {gpu::device_count() > 0 ? Kind::cuda : Kind::cpu};
+  if (text == "auto") return first_fitting_device();
   std::optional<int> index;
   if (text == "cuda") index = 0;
   if (text.starts_with("cuda:")) index = number_in<int>(text.substr(5));
@@ -86,6 +107,12 @@ std::size_t Device::free_memory() const {
 void Device::synchronize(Stream stream) const {
   if (is_cuda()) gpu::synchronize(index, stream);
 }
+
+void Device::follow_other_streams(Stream stream) const {
+  if (is_cuda()) gpu::follow_other_streams(index, stream);
+}
+
+bool Device::has_bfloat16_cores() const { return is_cuda() && gpu::capability(index) >= 80; }
 
 std::shared_ptr<void> allocate(Device device, std::size_t bytes) {
   auto memory = device.is_cuda() ? gpu::allocate(device.index, bytes) : allocate_on_host(bytes);

@@ -84,6 +84,8 @@ void check_present(Device device) {
     throw InputError(std::format("there is no GPU {}: this machine has cuda:0 to cuda:{}",
                                  device.name(), count - 1));
   }
+  if (const std::string cause = gpu::why_unfit(device.index); !cause.empty())
+    throw InputError(cause);
 }
 
 void refuse_memory(Device device, double bytes) {

@@ -27,13 +27,16 @@ MemoryLayout lay_out(rules::Batch& batch, const rules::Needs& needs, std::byte* 
   take(bytes.state, batch.finished, rooms);
   take(bytes.state, batch.bad_action, 1);
 
-  batch.next_state = batch.state;
-  if (needs.tiles) take(bytes.scratch, batch.next_state, state);
+  if (needs.tiles) {
+    take(bytes.scratch, batch.twin, state);
+    take(bytes.scratch, batch.in_twin, rooms);
+  }
   if (needs.tile_sums) take(bytes.scratch, batch.tile_sums, rooms);
   take(bytes.scratch, batch.chosen, rules::kCodePlanes * plane);
   take(bytes.scratch, batch.trace, (batch.fire ? rules::kTracePlanes : rules::kDied) * plane);
   take(bytes.scratch, batch.moves, rules::kCodePlanes * plane);
   take(bytes.scratch, batch.restarting, rooms);
+  take(bytes.scratch, layout.statistics, 1);
   take(bytes.scratch, layout.workspace, needs.workspace);
 
   take(bytes.plans, layout.plan_words, plan_words(batch.plans));

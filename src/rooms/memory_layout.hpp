@@ -7,7 +7,8 @@ namespace vacate {
 
 struct MemoryLayout {
   Footprint footprint;
-  std::byte* workspace = nullptr;  ///< the back end's
+  std::byte* workspace = nullptr;    ///< the back end's
+  Statistics* statistics = nullptr;  ///< their sum, on its way to the host
   rules::u64* plan_words = nullptr;
   rules::u32* plan_people = nullptr;
 };

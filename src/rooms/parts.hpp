@@ -24,6 +24,9 @@ struct Rooms::Parts {
     backend->run(batch, layout.workspace, {&script, call}, stream);
   }
 
+  /// Without waiting.
+  void forget_episodes(Stream stream) const;
+
   template <class T>
   void upload(T* to, const std::vector<T>& values, Stream stream) const {
     copy_bytes(config.device, to, values.data(), values.size() * sizeof(T), stream);

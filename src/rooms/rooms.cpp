@@ -96,7 +96,7 @@ struct ActionReader {
     check_probability("epsilon", action.epsilon);
     check_probability("cell_epsilon", action.cell_epsilon);
     return {Selection::From::scores, sized(*rooms, "scores", action.values, rooms->cells()),
-            threshold(action.epsilon), threshold(action.cell_epsilon)};
+            threshold(action.epsilon), threshold(action.cell_epsilon), action.live_cell_epsilon};
   }
   Selection operator()(const Mask& action) const {
     return {Selection::From::mask, sized(*rooms, "the mask", action.selected, rooms->cells())};
@@ -165,9 +165,9 @@ Rooms::~Rooms() = default;
 
 void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream) {
   const rules::Batch& batch = parts_->batch;
-  Selection selection = std::visit(ActionReader{this}, action);
-  selection.out = batch.chosen;
-  const bool packed = std::holds_alternative<PackedMask>(action);
+  rules::WholeStep whole{.selects = !std::holds_alternative<PackedMask>(action),
+                         .selection = std::visit(ActionReader{this}, action)};
+  whole.selection.out = batch.chosen;
   const bool one_cell = std::holds_alternative<OneCell>(action);
 
   const Rewards& set = config().rewards;
@@ -180,21 +180,22 @@ void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream
   const auto observed = [&](const char* name, const Observation& observation) {
     return observation.bytes.empty() ? Expansion{} : expansion_of(*this, name, observation);
   };
-  const Expansion cell_rewards =
-      per_cell(Expansion::Of::cell_rewards, "cell_rewards", outputs.cell_rewards);
-  const Expansion selected = per_cell(Expansion::Of::selected, "selected", outputs.selected);
-  const Expansion moves = per_cell(Expansion::Of::moves, "moves", outputs.moves);
-  const Expansion before_restart = observed("final_observation", outputs.final_observation);
-  const Expansion after_restart = observed("the observation", outputs.observation);
+  whole.outputs = {observed("final_observation", outputs.final_observation),
+                   per_cell(Expansion::Of::cell_rewards, "cell_rewards", outputs.cell_rewards),
+                   per_cell(Expansion::Of::selected, "selected", outputs.selected),
+                   per_cell(Expansion::Of::moves, "moves", outputs.moves),
+                   observed("the observation", outputs.observation)};
+  using enum rules::WholeStep::Output;
+  const auto wants = [&](int output) { return whole.outputs[output].out != nullptr; };
 
-  rules::StepCall call;
-  call.selected = packed ? static_cast<const u64*>(selection.action) : batch.chosen;
+  rules::StepCall& call = whole.call;
+  call.selected = whole.selects ? batch.chosen : static_cast<const u64*>(whole.selection.action);
   call.directions = std::holds_alternative<Directions>(action);
   call.charges_unused = !one_cell && !call.directions;
-  call.traces = cell_rewards.out != nullptr || selected.out != nullptr;
-  call.traces_moves = moves.out != nullptr;
-  const bool autoresets = batch.autoreset != Autoreset::off;
-  call.restarts = autoresets && before_restart.out == nullptr;
+  call.traces = wants(kCellRewards) || wants(kSelected);
+  call.traces_moves = wants(kMoves);
+  call.restarts = batch.autoreset != Autoreset::off && !wants(kBeforeRestart);
+  whole.restarts_later = batch.autoreset != Autoreset::off && wants(kBeforeRestart);
   call.plain = batch.neighbours == 4 && !batch.fire && !call.directions && !call.traces_moves;
   call.limit = static_cast<u32>(max_steps(one_cell));
   call.rewards = {rewards.exit, rewards.move, rewards.nobody, rewards.blocked, rewards.casualty};
@@ -206,14 +207,17 @@ void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream
     throw InputError("people and the packed mask are the same array: give each its own");
   }
 
+  if (parts_->backend->step_at_once(batch, whole, stream)) return;
   parts_->run(stream, [&](rules::Stages& stages) {
-    if (!packed) stages.select(selection);
+    if (whole.selects) stages.select(whole.selection);
     stages.step(call);
-    for (const Expansion* expansion : {&cell_rewards, &selected, &moves, &before_restart}) {
-      if (expansion->out != nullptr) stages.expand(*expansion);
+    for (int output = 0; output < kOutputs; ++output) {
+      if (!wants(output)) continue;
+      stages.expand(whole.outputs[output]);
+      if (output == kBeforeRestart && whole.restarts_later) {
+        stages.restart(batch.restarting, call.people);
+      }
     }
-    if (autoresets && !call.restarts) stages.restart(batch.restarting, call.people);
-    if (after_restart.out != nullptr) stages.expand(after_restart);
   });
 }
 

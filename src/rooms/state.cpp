@@ -86,15 +86,26 @@ void Rooms::check(Stream stream) {
 
 Statistics Rooms::statistics(Stream stream) {
   check(stream);
-  return parts_->backend->statistics(parts_->batch, parts_->layout.workspace, stream);
+  Statistics* sum = parts_->layout.statistics;
+  parts_->backend->add_up(parts_->batch, parts_->layout.workspace, sum, stream);
+  return parts_->download(sum, 1, stream).front();
+}
+
+void Rooms::take_statistics(Statistics* sum, Stream stream) {
+  parts_->backend->add_up(parts_->batch, parts_->layout.workspace, sum, stream);
+  parts_->forget_episodes(stream);
 }
 
 void Rooms::clear_statistics(Stream stream) {
-  Statistics* finished = parts_->batch.finished;
-  if (device().is_cuda()) {
-    gpu::zero_bytes(device().index, finished, size() * sizeof(Statistics), stream);
+  parts_->forget_episodes(stream);
+  device().synchronize(stream);
+}
+
+void Rooms::Parts::forget_episodes(Stream stream) const {
+  if (config.device.is_cuda()) {
+    gpu::zero_bytes(config.device.index, batch.finished, batch.rooms * sizeof(Statistics), stream);
   } else {
-    std::fill_n(finished, size(), Statistics{});
+    std::fill_n(batch.finished, batch.rooms, Statistics{});
   }
 }
 
@@ -102,9 +113,12 @@ State Rooms::state(Stream stream) {
   check(stream);
   const rules::Batch& batch = parts_->batch;
   const auto per_room = [&](const auto* array) { return parts_->download(array, size(), stream); };
+  // Rooms step together, so all are where the first is.
+  const bool in_twin = batch.twin != nullptr && parts_->download(batch.in_twin, 1, stream)[0] != 0;
   const auto plane = [&](i64 index) {
     if (index > 0 && !batch.fire) return std::vector<u64>{};
-    return parts_->download(batch.state + index * batch.plane_size, batch.plane_size, stream);
+    const u64* planes = in_twin ? batch.twin : batch.state;
+    return parts_->download(planes + index * batch.plane_size, batch.plane_size, stream);
   };
   State state{.people = plane(0),
               .fire = plane(1),
@@ -139,6 +153,7 @@ void Rooms::set_state(const State& state, Stream stream) {
     inside[room] = checked_people(state, config(), batch, room);
     started[room] = inside[room] + state.evacuated[room] + state.casualties[room];
   }
+  if (batch.twin != nullptr) parts_->upload(batch.in_twin, std::vector<rules::u8>(size()), stream);
   parts_->upload(batch.state, state.people, stream);
   if (batch.fire) {
     parts_->upload(batch.state + batch.plane_size, state.fire, stream);

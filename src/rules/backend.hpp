@@ -32,7 +32,7 @@ struct Script {
 struct Needs {
   bool word_major_plans = false;  ///< the planes of a plan's word lie side by side
   u32 plane_multiple = 1;         ///< else each plane is padded with zeros to a multiple of this
-  bool tiles = false;             ///< a `Batch::next_state` apart from `state`
+  bool tiles = false;             ///< a `Batch::twin`
   bool tile_sums = false;
   std::size_t workspace = 0;  ///< bytes of its own
 };
@@ -45,7 +45,12 @@ class Backend {
   /// Runs the script for every room. It may be called once for each part of the batch, from
   /// several threads.
   virtual void run(const Batch& batch, std::byte* workspace, Script script, Stream stream) = 0;
-  virtual Statistics statistics(const Batch& batch, std::byte* workspace, Stream stream) = 0;
+  /// Does all of a step in one go, if it has a way to. Otherwise the batch runs the stages.
+  virtual bool step_at_once(const Batch& /*batch*/, const WholeStep& /*whole*/, Stream /*stream*/) {
+    return false;
+  }
+  /// Sums `Batch::finished` into `sum`, which is on the device.
+  virtual void add_up(const Batch& batch, std::byte* workspace, Statistics* sum, Stream stream) = 0;
 };
 
 /// For sums of statistics, on the host and on the device.

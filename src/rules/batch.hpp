@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstdint>
 
 #include "vacate/config.hpp"
@@ -20,7 +19,9 @@ using i64 = std::int64_t;
 using RoundKeys = std::array<u64, 20>;
 
 /// A probability times 2^32: a draw below it has that chance.
-inline u64 threshold(double probability) { return std::llround(probability * 0x1p32); }
+[[gnu::always_inline]] constexpr u64 threshold(double probability) {
+  return static_cast<u64>(probability * 0x1p32 + 0.5);  // NOLINT(*-incorrect-roundings): it is >= 0
+}
 
 /// The bit planes of a plan. The later ones start where `Plans` says.
 enum PlanPlane : u8 { kWalls, kExits, kFloor, kDownhill };
@@ -79,6 +80,10 @@ struct Batch {
   Plans plans;
 
   u64* state = nullptr;  ///< [1 or 3, N, K] people, fire, smoke
+  /// Tiles read each other's halos, so a room that is cut into them steps from `state` to `twin`,
+  /// then back. Both are null for other rooms.
+  u64* twin = nullptr;
+  u8* in_twin = nullptr;  ///< [N] where the room is now
   // [N] each, about the episode under way.
   u32* plan = nullptr;
   u32* episode = nullptr;
@@ -90,8 +95,6 @@ struct Batch {
   double* reward = nullptr;
   Statistics* finished = nullptr;  ///< [N]
 
-  /// Where a step writes: `state` itself unless rooms are cut into tiles, which read each other.
-  u64* next_state = nullptr;
   Outcome<u32>* tile_sums = nullptr;  ///< [N] on a GPU; zero between steps
   u64* chosen = nullptr;              ///< [kCodePlanes, N, K] an action, packed
   u64* trace = nullptr;               ///< [kTracePlanes, N, K]
@@ -107,7 +110,8 @@ struct Selection {
   const void* action = nullptr;
   u64 room_threshold = 0;  ///< epsilon times 2^32
   u64 cell_threshold = 0;
-  u64* out = nullptr;  ///< [N, K], or [kCodePlanes, N, K] for directions
+  const double* cell_epsilon = nullptr;  ///< if given, it sets `cell_threshold` as the step runs
+  u64* out = nullptr;                    ///< [N, K], or [kCodePlanes, N, K] for directions
 };
 
 template <class Real>
@@ -146,6 +150,16 @@ struct Expansion {
   Layout layout = Layout::nchw;
   u32 planes = 1;  ///< of the observation
   RewardValues<float> rewards{};
+};
+
+/// All that `Rooms::step` does, in this order. An expansion with no `out` is not wanted.
+struct WholeStep {
+  bool selects = false;  ///< else the action is packed already
+  Selection selection;
+  StepCall call;
+  enum Output : u8 { kBeforeRestart, kCellRewards, kSelected, kMoves, kAfterRestart, kOutputs };
+  std::array<Expansion, kOutputs> outputs;
+  bool restarts_later = false;  ///< the rooms restart, but only after `kBeforeRestart`
 };
 
 }  // namespace vacate::rules

@@ -6,6 +6,7 @@
 //   Plane         Words indexed by slot; plane(k) is the k-th of kBoardPlanes
 //   each(f)       calls f(slot) for every slot
 //   load, store   a slot of this room in an [N, K] array; words outside the room load as 0
+//   state(batch)  the arrays that hold this room now, and after its next step
 //   own(slot)     the bits that are cells and are this board's to count and to store
 //   plan(p, slot), plan(p, direction, slot)   a word of plane p, or p + direction, of the plan
 //   block(slot)   the word's index within the room
@@ -27,10 +28,12 @@
 #if defined(__CUDACC__)
 #define VACATE_RULE __device__ __forceinline__
 #define VACATE_UNROLL _Pragma("unroll")
+#define VACATE_ROLLED _Pragma("unroll 1")
 #elif defined(__SANITIZE_ADDRESS__) && !defined(VACATE_LEVEL)
 // The kernels' host-side tests, where inlining only slows the compiler down.
 #define VACATE_RULE inline
 #define VACATE_UNROLL
+#define VACATE_ROLLED
 #else
 // Always inlined, so that the linker cannot share one instruction set's copy with another.
 #define VACATE_RULE __attribute__((always_inline)) inline
@@ -88,6 +91,12 @@ VACATE_RULE u64 cells_of_word(const Batch& batch, u32 block) {
   return block < batch.words ? ~u64{0} : 0;
 }
 
+/// Each is [1 or 3, N, K], like `Batch::state`.
+struct StateArrays {
+  u64* now;
+  u64* next;
+};
+
 /// The per-room arrays of a single room.
 struct OneRoom {
   using Count = u32;
@@ -101,6 +110,11 @@ struct OneRoom {
   template <class T, class Value>
   VACATE_RULE void set(T* array, Value value) const {
     array[room] = static_cast<T>(value);
+  }
+  [[nodiscard]] VACATE_RULE StateArrays state(const Batch& batch) const {
+    if (batch.twin == nullptr) return {batch.state, batch.state};
+    if (batch.in_twin[room] == 0) return {batch.state, batch.twin};
+    return {batch.twin, batch.state};
   }
   /// Index of the room's plan in `Plans::words`.
   [[nodiscard]] VACATE_RULE i64 plan_offset(const Batch& batch) const {

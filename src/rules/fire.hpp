@@ -12,8 +12,9 @@ VACATE_RULE void spread(Board& board, const Batch& batch, const Clock<typename B
                         typename Board::Plane& beside) {
   using Word = typename Board::Word;
   const bool fire = what == Purpose::fire;
+  const u64* before = board.state(batch).now + (fire ? 1 : 2) * batch.plane_size;
   board.each([&](int i) {
-    covered[i] = board.load(batch.state + (fire ? 1 : 2) * batch.plane_size, i);
+    covered[i] = board.load(before, i);
     beside[i] = {};
   });
   for (u32 side = 0; side < 4; ++side) {

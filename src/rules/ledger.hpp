@@ -88,12 +88,13 @@ VACATE_RULE void close_episode(const Batch& batch, i64 room) {
   batch.finished[room] = sums;
 }
 
-/// Settles a room on its own, and says whether it restarts.
+/// Settles a room on its own, once all its tiles have stepped, and says whether it restarts.
 VACATE_RULE bool settle_room(const Batch& batch, const StepCall& call, i64 room,
                              const Outcome<u32>& outcome) {
   const OneRoom one{room};
   const Fate<bool> fate = settle(one, batch, call, read_progress(one, batch), outcome);
   if (fate.ended) close_episode(batch, room);
+  if (batch.twin != nullptr) batch.in_twin[room] ^= 1U;
   return fate.restarts;
 }
 

@@ -17,7 +17,8 @@ struct ObservationView {
 
   static VACATE_RULE u64 word(const Batch& batch, i64 room, u32 channel, u32 block) {
     if (channel >= kFloor) {
-      return batch.state[(channel - kFloor) * batch.plane_size + room * batch.words + block];
+      const u64* state = OneRoom{room}.state(batch).now;
+      return state[(channel - kFloor) * batch.plane_size + room * batch.words + block];
     }
     const Plans& plans = batch.plans;
     return plans.words[OneRoom{room}.plan_offset(batch) + channel * plans.plane_stride +
@@ -81,9 +82,10 @@ VACATE_RULE Word interleave(Word cells, u32 channels) {
   return (cells | cells << (channels - 1)) & (quarters | quarters << channels);
 }
 
-/// On the host: calls `write(view)` with the view of an expansion that is not packed.
+/// Calls `write(view)` with the view of an expansion that is not packed.
 template <class Write>
-void with_view(const Batch& batch, const Expansion& expansion, Write write) {
+[[gnu::always_inline]] constexpr void with_view(const Batch& batch, const Expansion& expansion,
+                                                Write write) {
   switch (expansion.of) {
     case Expansion::Of::cell_rewards:
       return write(CellRewardView{expansion.rewards});

@@ -14,19 +14,49 @@
 
 namespace vacate::rules {
 
+template <class T>
+VACATE_RULE i64 offset_in(const PerCell<T>& array, i64 room, int plane, i64 cell) {
+  return room * array.room_stride + plane * array.plane_stride + cell * array.cell_stride;
+}
+
+VACATE_RULE float float_at(const void* array, Format format, i64 at) {
+  if (format == Format::float32) return static_cast<const float*>(array)[at];
+  return std::bit_cast<float>(u32{static_cast<const std::uint16_t*>(array)[at]} << 16);
+}
+
+VACATE_RULE void score_cell(const PersonScoresCall& call, i64 room, int i) {
+  const int row = i / call.cols;
+  const int col = i % call.cols;
+  const auto has = [&](route_plane::Index plane, int down, int right) {
+    const i64 at = offset_in(call.observation, room, plane, i + down * call.cols + right);
+    return float_at(call.observation.data, call.format, at) != 0;
+  };
+  constexpr std::array directions = kDirections;
+  bool reached = false;
+  VACATE_UNROLL
+  for (int d = 0; d < 8; ++d) {
+    const auto [down, right] = directions[d];
+    if (d >= call.neighbours || row + down < 0 || row + down >= call.rows || col + right < 0 ||
+        col + right >= call.cols) {
+      continue;
+    }
+    reached |= has(route_plane::people, down, right) &&
+               (d < 4 || (!has(route_plane::walls, down, 0) && !has(route_plane::walls, 0, right)));
+  }
+  const bool open = !has(route_plane::walls, 0, 0) && !has(route_plane::people, 0, 0) &&
+                    !(call.fire && has(route_plane::fire, 0, 0));
+  const float gain = call.output.data[offset_in(call.output, room, person_output::gain, i)];
+  call.scores[room * call.rows * call.cols + i] = gain * (open && reached ? 1.0F : 0.0F);
+}
+
 /// Does the work of whoever stood on cell i. No two people arrive in one cell, so no two calls
 /// write to one place.
 VACATE_RULE void fit_person(const PersonLossCall& call, i64 room, i64 i) {
-  const auto offset = [&](const auto& array, int plane, i64 cell) {
-    return room * array.room_stride + plane * array.plane_stride + cell * array.cell_stride;
-  };
   const auto of = [&](const auto& array, person_output::Index plane, i64 cell) -> auto& {
-    return array.data[offset(array, plane, cell)];
+    return array.data[offset_in(array, room, plane, cell)];
   };
   const auto seen = [&](const PerCell<const void>& state, route_plane::Index plane, i64 cell) {
-    const i64 at = offset(state, plane, cell);
-    if (call.format == Format::float32) return static_cast<const float*>(state.data)[at];
-    return std::bit_cast<float>(u32{static_cast<const std::uint16_t*>(state.data)[at]} << 16);
+    return float_at(state.data, call.format, offset_in(state, room, plane, cell));
   };
   if (seen(call.before, route_plane::people, i) == 0) return;
 

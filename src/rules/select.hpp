@@ -139,11 +139,13 @@ VACATE_RULE void select_cells(Board& board, const Batch& batch, const Selection&
     choose_highest(board, batch, every_cell, keys, at_random, chosen);
   }
 
+  const u64 cell_threshold = selection.cell_epsilon != nullptr ? threshold(*selection.cell_epsilon)
+                                                               : selection.cell_threshold;
   board.each([&](int i) {
     auto cells = chosen[i];
-    if (selection.cell_threshold != 0) {
-      auto tossed = thin_out(board.own(i), selection.cell_threshold, batch, clock,
-                             Purpose::cell_explores, board.block(i));
+    if (cell_threshold != 0) {
+      auto tossed = thin_out(board.own(i), cell_threshold, batch, clock, Purpose::cell_explores,
+                             board.block(i));
       auto heads = key_bits(batch, clock, Purpose::coin, 0, board.block(i))[0];
       cells = (cells & ~tossed) | (heads & tossed);
     }

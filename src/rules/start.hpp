@@ -31,6 +31,7 @@ template <class Board>
 VACATE_RULE void place(Board& board, const Batch& batch, u64* people_out) {
   Clock<typename Board::Count> clock{
       board.number() + batch.first_room, board.get(batch.episode), {}};
+  u64* state = board.state(batch).now;
   auto chosen = board.plane(1);
   board.each([&](int i) { chosen[i] = {}; });
   for (u32 group = 0; group < batch.plans.groups; ++group) {
@@ -39,7 +40,7 @@ VACATE_RULE void place(Board& board, const Batch& batch, u64* people_out) {
     choose_highest(board, batch, cells, keys, board.quota(group), chosen);
   }
   board.each([&](int i) {
-    board.store(batch.state, i, chosen[i]);
+    board.store(state, i, chosen[i]);
     if (people_out != nullptr) board.store(people_out, i, chosen[i]);
   });
   if (!batch.fire) return;
@@ -47,12 +48,12 @@ VACATE_RULE void place(Board& board, const Batch& batch, u64* people_out) {
   board.each([&](int i) { chosen[i] = board.plan(batch.plans.burning, i); });
   RandomKeys<Board> keys(board, batch, clock, Purpose::ignition);
   auto empty = [&](int i) {
-    return board.plan(batch.plans.burning + 1, i) & ~board.load(batch.state, i);
+    return board.plan(batch.plans.burning + 1, i) & ~board.load(state, i);
   };
   choose_highest(board, batch, empty, keys, batch.ignitions, chosen);
   board.each([&](int i) {
-    board.store(batch.state + batch.plane_size, i, chosen[i]);
-    board.store(batch.state + 2 * batch.plane_size, i, chosen[i]);
+    board.store(state + batch.plane_size, i, chosen[i]);
+    board.store(state + 2 * batch.plane_size, i, chosen[i]);
   });
 }
 

@@ -11,10 +11,11 @@ namespace vacate::rules {
 template <class Board>
 VACATE_RULE void select_nearest(Board& board, const Batch& batch, u64* out) {
   using Word = typename Board::Word;
+  const u64* state = board.state(batch).now;
   auto people = board.plane(0);
   auto closer = board.plane(1);
   board.each([&](int i) {
-    people[i] = board.load(batch.state, i);
+    people[i] = board.load(state, i);
     closer[i] = {};
   });
   auto look = [&](u32 first) {
@@ -44,7 +45,7 @@ class Step {
                    const Progress<Count>& progress)
       : board_(board), batch_(batch), call_(call), progress_(progress) {}
 
-  /// Writes the board's words of `Batch::next_state`, and counts what happened in them.
+  /// Writes the board's words of the next state, and counts what happened in them.
   VACATE_RULE Outcome<typename Board::Int> run() {
     open_cells();
     Draw<Count> random = draw(batch_, progress_.clock, Purpose::order);
@@ -101,9 +102,9 @@ class Step {
 
   VACATE_RULE void open_cells() {
     board_.each([&](int i) {
-      waiting_[i] = board_.load(batch_.state, i);
+      waiting_[i] = board_.load(state_.now, i);
       Word free = board_.plan(kExits, i) | (board_.plan(kFloor, i) & ~waiting_[i]);
-      if (fire()) free = free & ~board_.load(batch_.state + batch_.plane_size, i);
+      if (fire()) free = free & ~board_.load(state_.now + batch_.plane_size, i);
       Word selected = directions() ? when(live(), free) : selection(i);
       offered_[i] = selected & free;
       open_[i] = selected & free;
@@ -126,7 +127,7 @@ class Step {
     outcome_.exit = outcome_.exit + popcount(taken & exits);
     outcome_.move = outcome_.move + popcount(taken & ~exits);
     if (directions()) {
-      Word people = when(live(), board_.load(batch_.state, i) & own);
+      Word people = when(live(), board_.load(state_.now, i) & own);
       Word stayed = people & waiting_[i];
       Word moved = people & ~stayed;
       Word refused = stayed & (code_[0][i] | code_[1][i] | code_[2][i] | code_[3][i]);
@@ -146,7 +147,7 @@ class Step {
   }
 
   VACATE_RULE void keep_people(int i) {
-    board_.store(batch_.next_state, i, waiting_[i]);
+    board_.store(state_.next, i, waiting_[i]);
     if (call_.people != nullptr) board_.store(call_.people, i, waiting_[i]);
   }
 
@@ -161,8 +162,8 @@ class Step {
       waiting_[i] = waiting_[i] & ~died;
       outcome_.casualties = outcome_.casualties + popcount(died);
       keep_people(i);
-      board_.store(batch_.next_state + size, i, flames[i]);
-      board_.store(batch_.next_state + 2 * size, i, smoke[i] | flames[i]);
+      board_.store(state_.next + size, i, flames[i]);
+      board_.store(state_.next + 2 * size, i, smoke[i] | flames[i]);
       if (call_.traces) board_.store(batch_.trace + kDied * size, i, died);
     });
   }
@@ -215,6 +216,7 @@ class Step {
   const Batch& batch_;
   const StepCall& call_;
   const Progress<Count>& progress_;
+  StateArrays state_ = board_.state(batch_);
   Outcome<typename Board::Int> outcome_;
   Heading facing_{};  ///< each bit of `open_` lies on the cell that faces it this way
   Plane waiting_ = board_.plane(0);  ///< people who have not moved yet

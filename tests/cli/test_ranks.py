@@ -115,3 +115,38 @@ def test_ranks_that_disagree_are_refused(tmp_path: Path) -> None:
         assert code == 2
         assert "rank 0 has gamma 0.5 and rank 1 has gamma 0.6" in err
     assert not (tmp_path / "run").exists()
+
+
+def test_launchers_that_count_restarts_differently_meet_again(tmp_path: Path) -> None:
+    """Rank 1 fails, and both launchers restart with the old keys still in their store."""
+    words = [*SMALL, "--rooms", 4, "--updates", 600, "--checkpoint-seconds", 0, "--resume"]
+    train = [BUILD / "vacate", "train", "--device", "cpu", "--out", tmp_path / "run", *words]
+    # The launcher whose worker did not fail may not count the restart. This one never does.
+    worker = tmp_path / "worker.sh"
+    worker.write_text(f"""echo $$ > {tmp_path}/pid$RANK
+        [ $RANK = 0 ] && export TORCHELASTIC_RESTART_COUNT=0
+        exec "$@" --json""")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", "--max-restarts=3"]
+    torchrun += ["--master-addr=127.0.0.1", f"--master-port={free_port()}", "--no-python"]
+    launchers = [
+        subprocess.Popen(
+            [*torchrun, f"--node-rank={node}", "sh", worker, *map(str, train)],
+            env=LOOPBACK,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for node in range(2)
+    ]
+    try:
+        wait_for(lambda: saved_update(tmp_path / "run") > 0, launchers[0])
+        os.kill(int((tmp_path / "pid1").read_text()), signal.SIGKILL)
+        (code, out, err), (other_code, _, _) = (
+            (launcher.wait(60), *launcher.communicate()) for launcher in launchers
+        )
+    finally:
+        for launcher in launchers:
+            launcher.terminate()
+    assert (code, other_code) == (0, 0), err
+    assert "resuming after update" in err
+    assert json.loads(out)["updates"] == 600

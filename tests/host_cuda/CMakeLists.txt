@@ -12,14 +12,16 @@ set(kernels ${VACATE_KERNEL_SOURCES})
 list(FILTER kernels INCLUDE REGEX "\\.cu$")
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 
-add_executable(host_cuda_test ${VACATE_KERNEL_SOURCES} fibers.cpp runtime.cpp launcher_test.cpp
-                              queueing_test.cpp)
+file(GLOB own CONFIGURE_DEPENDS *.cpp)
+# The trainer's defaults depend on the GPU, and need no LibTorch.
+add_executable(host_cuda_test ${VACATE_KERNEL_SOURCES} ${own} ${PROJECT_SOURCE_DIR}/src/learn/options.cpp)
+target_compile_definitions(host_cuda_test PRIVATE VACATE_GPU_CODE="80-real,90-real,120")
 target_include_directories(host_cuda_test PRIVATE . ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR}/src)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(host_cuda_test PRIVATE -O1 -g1 ${sanitizers})
 target_link_options(host_cuda_test PRIVATE ${sanitizers})
 target_link_libraries(host_cuda_test PRIVATE vacate_rooms_suite vacate_crowd_suite
-                                             vacate_without_kernels Boost::context GTest::gtest_main)
+                                             vacate_without_kernels Boost::context GTest::gmock GTest::gtest_main)
 
 add_test(NAME host_cuda COMMAND host_cuda_test --gtest_filter=-*avx*:*portable*)
 set_tests_properties(host_cuda PROPERTIES ENVIRONMENT VACATE_TEST_LIGHT=1)

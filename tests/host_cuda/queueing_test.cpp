@@ -1,7 +1,7 @@
 // A step only queues work, and only on the caller's device and stream.
 #include <gtest/gtest.h>
 
-#include "toolkit.cuh"
+#include "toolkit_calls.hpp"
 #include "vacate/bdi.hpp"
 #include "vacate/exits.hpp"
 
@@ -49,10 +49,59 @@ TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
       EXPECT_EQ(device, 1);
       EXPECT_EQ(used, static_cast<void*>(&stream));
     }
-    int current = -1;
-    cudaGetDevice(&current);
-    EXPECT_EQ(current, 0);
+    EXPECT_EQ(gpu::current_context(), nullptr);
   }
+}
+
+/// The pieces of work that one step queues, copies and clearings included.
+std::size_t work_of(Rooms& rooms, const Action& action, const StepOutputs& outputs) {
+  host_cuda::calls() = {};
+  rooms.step(action, outputs);
+  return host_cuda::calls().queued.size();
+}
+
+Rooms open_rooms(int rows, int cols, int count) {
+  std::vector<Cell> cells(static_cast<std::size_t>(rows) * cols, Cell::floor);
+  cells.front() = Cell::exit;
+  return Rooms({.plans = {Plan(rows, cols, cells)},
+                .rooms = count,
+                .people = 9,
+                .max_steps = 2,
+                .device = {Device::Kind::cuda}});
+}
+
+TEST(Launches, ASmallRoomTakesOneFromAnyActionToEveryOutput) {
+  for (const auto& [rows, cols] : {std::pair{8, 8}, {11, 13}, {32, 64}, {64, 64}}) {
+    Rooms rooms = open_rooms(rows, cols, 3);
+    const Device gpu = rooms.device();
+    const std::size_t cells = rooms.size() * rooms.cells();
+    const Buffer<float> scores(gpu, cells), rewards(gpu, cells);
+    const Buffer<std::uint8_t> bytes(gpu, cells), selected(gpu, cells), moves(gpu, cells);
+    const Buffer<std::uint64_t> words(gpu, rooms.size() * rooms.words());
+    const Buffer<std::int64_t> indices(gpu, rooms.size());
+    const Buffer<std::byte> first(gpu, rooms.observation_bytes(Format::float32));
+    const Buffer<std::byte> second(gpu, first.size());
+    const StepOutputs all{.observation = {first.span()},
+                          .final_observation = {second.span()},
+                          .cell_rewards = rewards.span(),
+                          .selected = selected.span(),
+                          .moves = moves.span()};
+    for (const Action& action :
+         std::vector<Action>{Scores{scores.span()}, Mask{bytes.span()}, PackedMask{words.span()},
+                             OneCell{indices.span()}, Directions{bytes.span()}}) {
+      EXPECT_EQ(work_of(rooms, action, all), 1) << rows << 'x' << cols;
+      EXPECT_EQ(work_of(rooms, action, {}), 1) << rows << 'x' << cols;
+      EXPECT_EQ(host_cuda::calls().launches, 1);
+    }
+  }
+}
+
+TEST(Launches, TilesStepSettleAndPlaceAndCopyNothing) {
+  Rooms rooms = open_rooms(400, 401, 4);
+  ASSERT_NE(rooms.view().twin, nullptr);
+  const Buffer<std::uint64_t> words(rooms.device(), rooms.size() * rooms.words());
+  EXPECT_EQ(work_of(rooms, PackedMask{words.span()}, {}), 3);
+  EXPECT_EQ(host_cuda::calls().launches, 3);
 }
 
 }  // namespace

@@ -1,26 +1,39 @@
-// The CUDA runtime and CUB calls of toolkit.cuh and device_wide.hpp. There are two devices, and
+// The CUDA runtime and CUB calls of toolkit.cuh and toolkit_calls.hpp. There are two devices, and
 // work is done as soon as it is queued.
 #include <cstdlib>
 #include <numeric>
 #include <string_view>
 
-#include "device_wide.hpp"
+#include "toolkit_calls.hpp"
 
 namespace host_cuda {
 namespace {
 
-constexpr int kDevices = 2;
 constexpr std::size_t kMemoryBytes = std::size_t{8} << 30U;
-int current_device = 0;
+/// The address of an element stands for that device's context.
+std::array<int, 2> contexts{0, 1};
+int* current = nullptr;
+
+/// As in CUDA, a call that needs a device opens the first one's context if there is none.
+int use_device() {
+  if (current == nullptr) current = contexts.data();
+  calls().contexts.insert(*current);
+  return *current;
+}
 
 }  // namespace
+
+Machine& machine() {
+  static Machine settings;
+  return settings;
+}
 
 Calls& calls() {
   static Calls made;
   return made;
 }
 
-void note_queued(cudaStream_t stream) { calls().queued.emplace_back(current_device, stream); }
+void note_queued(cudaStream_t stream) { calls().queued.emplace_back(use_device(), stream); }
 
 cudaError_t launch(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
   const unsigned blocks = config.gridDim.x;
@@ -32,6 +45,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const std::function<void()>
     return cudaErrorInvalidConfiguration;
   }
   note_queued(config.stream);
+  ++calls().launches;
   return run_grid(blocks, threads, config.dynamicSmemBytes, cooperative ? blocks : 1, thread)
              ? cudaSuccess
              : cudaErrorLaunchFailure;
@@ -47,17 +61,18 @@ const char* cudaGetErrorString(cudaError_t status) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = host_cuda::kDevices;
+  *count = static_cast<int>(host_cuda::contexts.size());
   return cudaSuccess;
 }
 
-cudaError_t cudaGetDevice(int* device) {
-  *device = host_cuda::current_device;
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = host_cuda::machine().driver;
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-  host_cuda::current_device = device;
+  host_cuda::current = &host_cuda::contexts.at(device);
+  host_cuda::use_device();
   return cudaSuccess;
 }
 
@@ -66,23 +81,27 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
-  *value = host_cuda::kProcessors;
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const int capability = host_cuda::machine().capabilities.at(device);
+  *value = std::array{host_cuda::kProcessors, capability / 10, capability % 10}.at(attribute);
   return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  host_cuda::use_device();
   *free = *total = host_cuda::kMemoryBytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  host_cuda::use_device();
   ++host_cuda::calls().allocations;
   const bool made = bytes <= host_cuda::kMemoryBytes && posix_memalign(memory, 256, bytes) == 0;
   return made ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaFree(void* memory) {
+  host_cuda::use_device();
   std::free(memory);
   return cudaSuccess;
 }
@@ -100,43 +119,38 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
   return cudaSuccess;
 }
 
+cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* status) {
+  *status = cudaStreamCaptureStatusNone;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
+
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  host_cuda::use_device();
   ++host_cuda::calls().waits;
   return cudaSuccess;
 }
 // NOLINTEND(readability-identifier-naming,*-no-malloc)
 
 namespace vacate::gpu {
-namespace {
-
-/// Answers a request for the size, or else fills the scratch memory as CUB might.
-bool only_sizing(void* scratch, std::size_t& scratch_bytes, cudaStream_t stream) {
-  if (scratch == nullptr) {
-    scratch_bytes = 1000;
-    return true;
-  }
-  cudaMemsetAsync(scratch, 0xA5, scratch_bytes, stream);
-  return false;
-}
-
-}  // namespace
-
-cudaError_t list_flagged(void* scratch, std::size_t& scratch_bytes, const rules::u8* flags,
-                         rules::i64 size, rules::u32* indices, rules::u32* count,
-                         cudaStream_t stream) {
-  if (only_sizing(scratch, scratch_bytes, stream)) return cudaSuccess;
-  *count = 0;
-  for (rules::u32 index = 0; index < size; ++index) {
-    if (flags[index] != 0) indices[(*count)++] = index;
-  }
-  return cudaSuccess;
-}
 
 cudaError_t sum_statistics(void* scratch, std::size_t& scratch_bytes, const Statistics* rooms,
                            rules::i64 size, Statistics* sum, cudaStream_t stream) {
-  if (only_sizing(scratch, scratch_bytes, stream)) return cudaSuccess;
+  if (scratch == nullptr) {
+    scratch_bytes = 1000;
+    return cudaSuccess;
+  }
+  cudaMemsetAsync(scratch, 0xA5, scratch_bytes, stream);  // as CUB might
   *sum = std::accumulate(rooms, rooms + size, Statistics{}, rules::AddStatistics{});
   return cudaSuccess;
+}
+
+void* current_context() { return host_cuda::current; }
+void set_context(void* context) { host_cuda::current = static_cast<int*>(context); }
+
+std::function<void()> record_graph(const std::function<void(Stream)>& queue) {
+  return [queue] { queue(nullptr); };
 }
 
 }  // namespace vacate::gpu

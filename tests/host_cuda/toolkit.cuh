@@ -3,12 +3,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
+#include <set>
 
 #include "fibers.hpp"
 
 // NOLINTBEGIN: these are CUDA's names and signatures.
+#define CUDART_VERSION 13050
 #define __global__
 #define __grid_constant__
 #define __launch_bounds__(...)
@@ -26,8 +29,13 @@ enum cudaError_t {
   cudaErrorInvalidConfiguration,
   cudaErrorLaunchFailure
 };
-enum cudaMemcpyKind { cudaMemcpyDefault, cudaMemcpyDeviceToDevice };
-enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
+enum cudaMemcpyKind { cudaMemcpyDefault };
+enum cudaDeviceAttr {
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrComputeCapabilityMajor,
+  cudaDevAttrComputeCapabilityMinor
+};
+enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone };
 enum cudaLaunchAttributeID { cudaLaunchAttributeCooperative };
 struct cudaDeviceProp {
   char name[256];
@@ -49,7 +57,9 @@ struct cudaLaunchConfig_t {
 cudaError_t cudaGetLastError();
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaGetDeviceCount(int* count);
-cudaError_t cudaGetDevice(int* device);
+cudaError_t cudaDriverGetVersion(int* version);
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
@@ -66,10 +76,19 @@ namespace host_cuda {
 inline constexpr int kProcessors = 3;
 inline constexpr int kBlocksPerProcessor = 2;
 
+/// What a test may change.
+struct Machine {
+  std::array<int, 2> capabilities{90, 90};
+  int driver = 13000;
+};
+Machine& machine();
+
 /// What the program has asked of the runtime.
 struct Calls {
   int waits = 0;
   int allocations = 0;
+  int launches = 0;
+  std::set<int> contexts;  ///< the devices on which CUDA would have opened one
   std::vector<std::pair<int, cudaStream_t>>
       queued;  ///< the device and stream of each piece of work
 };

@@ -101,6 +101,6 @@ def test_pip_installs_it_in_a_new_environment(run, tmp_path, source):
         run(TOOLS / "pip", "wheel", "--no-deps", "--no-build-isolation", ROOT)
         run(tools / "pip", "install", *tmp_path.glob("vacate-*.whl"))
     else:
-        hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"
+        hidden = "-DVACATE_CUDA=OFF"
         run(tools / "pip", "install", f"git+file://{ROOT}", CMAKE_ARGS=hidden)
     check_package(run, tools / "python", [tools / "vacate"])

@@ -144,6 +144,63 @@ void expect_exploration_to_fall(Device device) {
 TEST(Trainer, ExplorationFallsInStages) { expect_exploration_to_fall({}); }
 TEST_F(OnGpu, TheGraphsExplorationFalls) { expect_exploration_to_fall(gpu); }
 
+/// Whether cuDNN would try all its kernels, and whether either library would round to TF32.
+std::pair<bool, bool> arithmetic_now() {
+  const auto rounds = [](at::Float32Op operation) {
+    return at::globalContext().float32Precision(at::Float32Backend::CUDA, operation) ==
+           at::Float32Precision::TF32;
+  };
+  return {at::globalContext().benchmarkCuDNN(),
+          rounds(at::Float32Op::CONV) || rounds(at::Float32Op::MATMUL)};
+}
+
+TEST(Trainer, Float32IsExactAndOnlyTrainingTunes) {
+  const auto outside = arithmetic_now();
+  for (const std::string precision : {"fp32", "bf16"}) {
+    Rooms rooms(paper_room());
+    std::pair<bool, bool> seen;
+    Credit credit = make_credit(rooms, {.credit = "shared"});
+    credit.inputs = [&](const at::Tensor& observation, const at::Tensor&) {
+      seen = arithmetic_now();
+      return observation;
+    };
+    Trainer trainer(rooms, {.precision = precision}, make_level, credit);
+    trainer.update(1);
+    EXPECT_EQ(seen, std::pair(true, precision == "bf16"));
+    trainer.policy()(rooms);
+    EXPECT_EQ(seen, std::pair(false, false));
+    EXPECT_EQ(arithmetic_now(), outside);
+  }
+}
+
+void expect_queueing_ahead_to_change_nothing(Device device) {
+  const auto train = [&](bool keep_busy) {
+    Rooms rooms(paper_room(3, device));
+    Trainer trainer(rooms, {.training = {.network = "mlp",
+                                         .width = 8,
+                                         .routes = false,
+                                         .updates = 450,
+                                         .final_cell_epsilon = 0}});
+    std::int64_t episodes = 0;
+    bool was_busy = false;
+    while (trainer.metrics().progress < 1) {
+      episodes += trainer.round(keep_busy).episodes.episodes;
+      if (!trainer.busy()) continue;
+      was_busy = true;
+      EXPECT_THAT([&] { std::ignore = trainer.checkpoint(); }, refused_with("under way"));
+    }
+    EXPECT_EQ(was_busy, keep_busy);
+    EXPECT_FALSE(trainer.busy());
+    EXPECT_GT(episodes, 0);
+    return std::tuple(trainer.metrics().updates, episodes, trainer.metrics().rate,
+                      trainer.weights());
+  };
+  EXPECT_TRUE(train(true) == train(false));
+}
+
+TEST(Trainer, QueueingAheadChangesNothing) { expect_queueing_ahead_to_change_nothing({}); }
+TEST_F(OnGpu, QueueingAheadChangesNothing) { expect_queueing_ahead_to_change_nothing(gpu); }
+
 Weights trained_in(const std::vector<int>& rounds, Rooms& rooms, const TrainOptions& options) {
   Trainer trainer(
       rooms, options, [&] { return make_network(rooms, options); }, make_credit(rooms, options));

@@ -83,6 +83,20 @@ TEST_P(Parity, NoticesAnOracleThatPlaysByOtherRules) {
   EXPECT_TRUE(std::string(twins.look().message()).starts_with("reward[0] is -1, not -2"));
 }
 
+TEST_P(Parity, ALiveChanceIsReadFromTheDevice) {
+  for (const int side : {8, 70}) {
+    const RoomsConfig config = here({.plans = {open_hall(side, side)}, .rooms = 2, .people = 20});
+    Rooms rooms(config);
+    oracle::Oracle expected(config);
+    const std::vector<float> values(2 * side * side);
+    const Buffer chance(device(), std::vector{0.6});
+    step_from_host(
+        rooms, Scores{.values = values, .cell_epsilon = 0.1, .live_cell_epsilon = chance.data()});
+    expected.step(Scores{.values = values, .cell_epsilon = 0.6}, {});
+    EXPECT_TRUE(same_state(rooms.state(), expected.state()));
+  }
+}
+
 TEST_P(Parity, OneWord) {
   check({{1, 2}, {2, 1}, {3, 3}, {7, 5}, {8, 8}, {1, 63}, {64, 1}, {2, 32}});
 }
@@ -91,10 +105,12 @@ TEST_P(Parity, UpToEightWords) {
   check({{5, 13}, {9, 9}, {70, 1}, {8, 16}, {12, 12}, {16, 16}, {5, 63}, {22, 23}, {8, 62}});
 }
 
-TEST_P(Parity, UpToSixtyFourWords) { check({{23, 23}, {33, 31}, {32, 32}, {45, 45}, {65, 63}}); }
+TEST_P(Parity, UpToSixtyFourWords) {
+  check({{23, 23}, {33, 31}, {32, 32}, {45, 45}, {46, 47}, {65, 63}});
+}
 
 TEST_P(Parity, FewWordsButWideRows) {
-  check({{1, 64}, {1, 70}, {2, 64}, {3, 65}, {4, 128}, {7, 129}, {2, 1000}});
+  check({{1, 64}, {1, 70}, {2, 64}, {3, 65}, {4, 128}, {7, 129}, {2, 1000}, {2, 2000}});
 }
 
 TEST_P(Parity, UpTo256Words) { check({{64, 64}, {67, 70}, {128, 128}, {300, 50}}); }

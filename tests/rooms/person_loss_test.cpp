@@ -4,9 +4,11 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "harness/back_end.hpp"
 #include "harness/scenario.hpp"
+#include "oracle/oracle.hpp"
 #include "vacate/routes.hpp"
 
 namespace vacate::test {
@@ -150,6 +152,42 @@ TEST_P(WithPersonLoss, RandomStepsMatchTheFormula) {
     const std::vector<float> slopes = gradient.to_host();
     for (std::size_t i = 0; i < slopes.size(); ++i) {
       ASSERT_NEAR(slopes[i], (step.loss(i, 1e-6) - step.loss(i, -1e-6)) / 2e-6, 1e-6) << i;
+    }
+  }
+}
+
+// The oracle knows where people can go: they take a cell that is selected alone.
+TEST_P(WithPersonLoss, AScoreIsTheGainWhereSomeoneCanEnter) {
+  for (int seed = 0; seed < 6; ++seed) {
+    Dice dice(seed);
+    RoomsConfig config = random_config({kRows, kCols}, Features::any, dice);
+    config.fire.spread = 0;
+    oracle::Oracle room(config);
+    std::vector<float> state(room.planes() * kCells);
+    room.observe({std::as_writable_bytes(std::span(state))});
+    std::vector<float> output(3 * kCells);
+    std::iota(output.begin(), output.end(), 1.0F);
+
+    const Format format = seed % 2 == 0 ? Format::float32 : Format::bfloat16;
+    const auto observation = encoded(state, format);
+    const Buffer outputs(device(), output);
+    const Buffer<float> scores(device(), kCells);
+    person_scores({.rooms = 1,
+                   .rows = kRows,
+                   .cols = kCols,
+                   .neighbours = config.neighbours,
+                   .fire = room.planes() > 3,
+                   .format = format,
+                   .observation = {observation.data(), 0, kCells, 1},
+                   .output = {outputs.data(), 0, kCells, 1},
+                   .scores = scores.data(),
+                   .device = device()});
+    const std::vector<float> actual = scores.to_host();
+    for (std::int64_t cell = 0; cell < kCells; ++cell) {
+      std::vector<std::uint8_t> moves(kCells);
+      oracle::Oracle(config).step(OneCell{{&cell, 1}}, {.moves = moves});
+      const bool entered = std::ranges::max(moves) != 0;
+      ASSERT_EQ(actual[cell], entered ? output[2 * kCells + cell] : 0) << seed << ' ' << cell;
     }
   }
 }

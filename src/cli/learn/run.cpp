@@ -60,7 +60,7 @@ RoomsConfig local_config(RoomOptions room, const Ranks& ranks, bool announce) {
   if (ranks.connected()) {
     const int threads = ranks.threads();
     if (room.threads == 0) room.threads = threads;
-    if ((room.device == "cuda" || room.device == "auto") && Device::parse(room.device).is_cuda()) {
+    if (room.device == "cuda" || (room.device == "auto" && Device::parse("auto").is_cuda())) {
       room.device = std::format("cuda:{}", ranks.launch().local_rank);
     }
   }
@@ -173,17 +173,21 @@ class Run {
     double saved_at = trainer_.metrics().seconds;
     std::string steps;
     int signal = 0;
-    while (trainer_.metrics().progress < 1 && signal == 0) {
-      const Metrics metrics = trainer_.round();
+    bool pause = false;  // a probe, a checkpoint or a stop waits for the trainer to stand still
+    while (trainer_.busy() || (trainer_.metrics().progress < 1 && signal == 0)) {
+      const Metrics metrics = trainer_.round(config_.device.is_cuda() && !pause);
       const auto wishes =
           ranks_.exchange(std::array<int, 2>{StopRequest::signal(), probe.due(metrics)});
       signal = std::ranges::max(wishes)[0];
+      const bool probes = signal == 0 && wishes[0][1] != 0;
+      const bool saves = signal != 0 || metrics.progress == 1 ||
+                         metrics.seconds - saved_at >= options_.checkpoint_seconds;
+      pause = trainer_.busy() && (probes || saves);
       std::optional<Evaluation> greedy;
-      if (signal == 0 && wishes[0][1] != 0) greedy = probe(trainer_);
+      if (probes && !pause) greedy = probe(trainer_);
       write([&] { folder_->add(metrics, greedy ? &*greedy : nullptr); });
 
-      if (signal != 0 || metrics.progress == 1 ||
-          metrics.seconds - saved_at >= options_.checkpoint_seconds) {
+      if (saves && !pause) {
         const Checkpoint checkpoint = trainer_.checkpoint();
         write([&] {
           folder_->save_checkpoint(checkpoint, metrics.updates);

@@ -45,7 +45,7 @@ struct GroundView {
   /// Plane 0 is the people, 1 the fire and 2 the smoke.
   [[nodiscard]] VACATE_RULE const u64* plane(int which, i64 room) const {
     if (which > 0 && !batch.fire) return nullptr;
-    return batch.state + which * batch.plane_size + room * batch.words;
+    return rules::OneRoom{room}.state(batch).now + which * batch.plane_size + room * batch.words;
   }
   /// The directions that people may take, a bit each.
   [[nodiscard]] VACATE_RULE u32 directions() const { return (1U << batch.neighbours) - 1; }
