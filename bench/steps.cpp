@@ -7,8 +7,8 @@
 #include <map>
 
 #include "oracle/oracle.hpp"
-#include "vacate/benchmark.hpp"
 #include "vacate/room_options.hpp"
+#include "vacate/study/benchmark.hpp"
 
 namespace vacate {
 namespace {

@@ -26,14 +26,8 @@ install(TARGETS ${programs})
 install(TARGETS ${programs} DESTINATION vacate/bin COMPONENT wheel EXCLUDE_FROM_ALL)
 install(DIRECTORY include/vacate TYPE INCLUDE)
 
-set(installed_links "")
 foreach(library ${libraries})
-  # nlohmann/json is all headers, so a user of the installed libraries needs none of it.
-  get_target_property(links vacate_${library} INTERFACE_LINK_LIBRARIES)
-  list(FILTER links EXCLUDE REGEX nlohmann_json)
-  list(APPEND installed_links ${links})
-  set_target_properties(vacate_${library} PROPERTIES
-    INTERFACE_LINK_LIBRARIES "${links}" EXPORT_NAME ${library})
+  set_target_properties(vacate_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS vacate_${library} EXPORT vacate-targets
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()

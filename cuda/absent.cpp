@@ -1,5 +1,4 @@
 // Stands in for the CUDA back end in a build for the CPU alone.
-#include "crowd/run.hpp"
 #include "gpu.hpp"
 #include "vacate/error.hpp"
 
@@ -34,9 +33,5 @@ void zero_bytes(int /*device*/, void* /*memory*/, std::size_t /*bytes*/, Stream 
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& /*sizes*/, int /*device*/) {
   refuse();
 }
-void draw_routes(const RouteCall& /*call*/, std::byte* /*scratch*/, Stream /*stream*/) { refuse(); }
-void run_crowd(crowd::AnyView /*view*/, int /*device*/, Stream /*stream*/) { refuse(); }
-void person_scores(const PersonScoresCall& /*call*/, Stream /*stream*/) { refuse(); }
-void person_loss(const PersonLossCall& /*call*/, Stream /*stream*/) { refuse(); }
 
 }  // namespace vacate::gpu

@@ -48,8 +48,8 @@ Division divide(const Batch& sizes, int device) {
   return division;
 }
 
-/// Small rooms never come here to step: see `step_at_once`.
-class Launches final : public rules::Stages {
+/// The stages of `rules::perform`, but for the step of small rooms.
+class Launches {
  public:
   Launches(const Batch& batch, const Division& division, std::byte* workspace, Stream stream)
       : batch_(batch),
@@ -61,7 +61,7 @@ class Launches final : public rules::Stages {
     teams_.scratch = reinterpret_cast<u64*>(workspace + division.teams_at);
   }
 
-  void select(const rules::Selection& selection) override {
+  void select(const rules::Selection& selection) {
     using From = rules::Selection::From;
     if (selection.from != From::scores && selection.from != From::random) {
       return pack_action(batch_, selection, stream_);
@@ -70,25 +70,23 @@ class Launches final : public rules::Stages {
     teams::select(batch_, teams_, selection, stream_);
   }
 
-  void nearest(u64* out) override {
+  void nearest(u64* out) {
     if (division_.small) return small::nearest(batch_, out, stream_);
     tiles::nearest(batch_, division_.nearest_tiles, out, stream_);
   }
 
-  void step(const rules::StepCall& call) override {
+  void step(const rules::StepCall& call) {
     tiles::step(batch_, division_.step_tiles, call, list_, stream_);
     if (call.restarts) teams::place(batch_, teams_, list_, call.people, stream_);
   }
 
-  void restart(const u8* which, u64* people_out) override {
+  void restart(const u8* which, u64* people_out) {
     if (division_.small) return small::restart(batch_, which, stream_);
     teams::open(batch_, which, list_, stream_);
     teams::place(batch_, teams_, list_, people_out, stream_);
   }
 
-  void expand(const rules::Expansion& expansion) override {
-    gpu::expand(batch_, expansion, stream_);
-  }
+  void expand(const rules::Expansion& expansion) { gpu::expand(batch_, expansion, stream_); }
 
  private:
   const Batch& batch_;
@@ -108,17 +106,14 @@ class CudaBackend final : public rules::Backend {
             .workspace = division_.workspace_bytes};
   }
 
-  void run(const Batch& batch, std::byte* workspace, rules::Script script, Stream stream) override {
+  void run(const Batch& batch, std::byte* workspace, const rules::Work& work,
+           Stream stream) override {
     const DeviceScope scope(device_);
+    if (const auto* whole = std::get_if<rules::WholeStep>(&work); whole && division_.small) {
+      return small::step(batch, *whole, division_.processors, static_cast<cudaStream_t>(stream));
+    }
     Launches launches(batch, division_, workspace, stream);
-    script.run(script.context, launches);
-  }
-
-  bool step_at_once(const Batch& batch, const rules::WholeStep& whole, Stream stream) override {
-    if (!division_.small) return false;
-    const DeviceScope scope(device_);
-    small::step(batch, whole, division_.processors, static_cast<cudaStream_t>(stream));
-    return true;
+    rules::perform(work, batch, launches);
   }
 
   void add_up(const Batch& batch, std::byte* workspace, Statistics* sum, Stream stream) override {

@@ -1,14 +1,18 @@
-// What the rest of the library asks of CUDA. A build without a toolkit has no devices.
+// What the rest of the library asks of CUDA. A build for the CPU alone has no devices.
 #pragma once
 
 #include <functional>
 #include <string>
 
 #include "rules/backend.hpp"
-#include "vacate/person_loss.hpp"
-#include "vacate/routes.hpp"
 
 namespace vacate::gpu {
+
+#ifdef VACATE_HAS_CUDA
+inline constexpr bool kBuilt = true;
+#else
+inline constexpr bool kBuilt = false;
+#endif
 
 /// 0 if there is no driver or no GPU; `why_none` then says so.
 int device_count();
@@ -31,8 +35,8 @@ void copy_bytes(int device, void* to, const void* from, std::size_t bytes, Strea
 void zero_bytes(int device, void* memory, std::size_t bytes, Stream stream);
 
 std::unique_ptr<rules::Backend> make_backend(const rules::Batch& sizes, int device);
-void draw_routes(const RouteCall& call, std::byte* scratch, Stream stream);
-void person_scores(const PersonScoresCall& call, Stream stream);
-void person_loss(const PersonLossCall& call, Stream stream);
+/// The stages of rules/stage.hpp.
+template <class View>
+void run(const View& view, rules::i64 rooms, int device, Stream stream);
 
 }  // namespace vacate::gpu

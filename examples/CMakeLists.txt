@@ -3,9 +3,13 @@ target_link_libraries(step_rooms PRIVATE vacate::core)
 add_test(NAME example.step_rooms COMMAND step_rooms)
 
 if(VACATE_TORCH)
-  add_executable(own_network own_network.cpp)
-  target_link_libraries(own_network PRIVATE vacate::torch)
-  add_test(NAME example.own_network COMMAND own_network)
-  # It trains on every core.
-  set_tests_properties(example.own_network PROPERTIES RUN_SERIAL ON)
+  foreach(example own_agent own_network)
+    add_executable(${example} ${example}.cpp)
+    target_link_libraries(${example} PRIVATE vacate::torch)
+    # LibTorch's headers take long to optimise, and the work is done in its libraries.
+    target_compile_options(${example} PRIVATE -O0)
+    add_test(NAME example.${example} COMMAND ${example})
+    # It trains on every core.
+    set_tests_properties(example.${example} PROPERTIES RUN_SERIAL ON)
+  endforeach()
 endif()

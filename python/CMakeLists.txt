@@ -28,7 +28,6 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 vacate_python_module(_core ${sources})
-target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(_core PRIVATE vacate::core OpenMP::OpenMP_CXX)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

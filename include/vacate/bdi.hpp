@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "vacate/confidence.hpp"
+#include "vacate/base/options.hpp"
+#include "vacate/bdi/confidence.hpp"
 #include "vacate/floor_field.hpp"
-#include "vacate/options.hpp"
 
 namespace vacate {
 
@@ -143,12 +143,6 @@ class BdiCrowd {
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
-};
-
-/// What `bdi_policy` holds. A recording that finds one also shows the novices and the police.
-struct BdiPolicy {
-  std::shared_ptr<BdiCrowd> crowd;
-  Action operator()(Rooms& rooms) const { return crowd->decide(rooms); }
 };
 
 Policy bdi_policy(const BdiModel& model, const Habits& habits = {});

@@ -1,4 +1,4 @@
-// Everything that defines a batch of rooms.
+// Everything that defines a batch of rooms, and the terms of its outputs.
 #pragma once
 
 #include <cstdint>
@@ -74,6 +74,22 @@ struct RoomsConfig {
   /// CPU only. 0 is as many as `OMP_NUM_THREADS`, the affinity mask and a CPU quota allow.
   int threads = 0;
   Simd simd = Simd::best;
+};
+
+enum class Format : std::uint8_t { packed, uint8, bfloat16, float32 };
+enum class Layout : std::uint8_t { nchw, channels_last };
+
+/// Sums over finished episodes.
+struct Statistics {
+  std::int64_t episodes = 0;
+  std::int64_t cleared = 0;  ///< episodes that terminated; the others were truncated
+  std::int64_t steps = 0;
+  std::int64_t person_steps = 0;  ///< the people in the room at each step's start, summed
+  std::int64_t evacuated = 0;
+  std::int64_t casualties = 0;
+  double reward = 0;
+
+  bool operator==(const Statistics&) const = default;
 };
 
 }  // namespace vacate

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -74,5 +75,15 @@ std::string to_text(const Sketch& sketch, bool colour = false);
 std::string to_png(std::span<const Sketch> sketches);
 /// The bytes of a GIF that shows them in turn, rests on the last, and repeats.
 std::string to_gif(std::span<const Sketch> sketches, double frames_per_second);
+
+struct Pictures {
+  std::size_t height = 0;
+  std::size_t width = 0;
+  std::unique_ptr<std::uint8_t[]> pixels;  ///< [sketches, height, width, 3]
+};
+
+/// A picture of each. Rooms of one size always get one size of picture, whose key has fire and
+/// smoke if `fire` is set.
+Pictures to_rgb(std::span<const Sketch> sketches, bool fire);
 
 }  // namespace vacate

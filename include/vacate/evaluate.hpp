@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "vacate/options.hpp"
+#include "vacate/base/options.hpp"
+#include "vacate/base/progress.hpp"
+#include "vacate/base/record.hpp"
 #include "vacate/policy.hpp"
-#include "vacate/progress.hpp"
-#include "vacate/record.hpp"
 
 namespace vacate {
 
@@ -96,5 +96,10 @@ Record to_record(const Evaluation& evaluation);
 std::string describe(const Evaluation& evaluation);
 /// A header and a row per episode.
 std::string to_csv(const Evaluation& evaluation);
+
+/// The lower bound on the steps from where each room's people stand now. `method` is `auto`,
+/// `matching` or `counting`. It waits for the stream.
+std::vector<std::int64_t> lower_bounds(Rooms& rooms, const std::string& method,
+                                       Stream stream = nullptr);
 
 }  // namespace vacate

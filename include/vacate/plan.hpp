@@ -27,6 +27,23 @@ struct Offset {
 inline constexpr std::array<Offset, 8> kDirections{
     {{-1, 0}, {0, 1}, {1, 0}, {0, -1}, {-1, 1}, {1, 1}, {1, -1}, {-1, -1}}};
 
+/// What the move with that code adds to a cell's index.
+constexpr int index_change(int code, int cols) {
+  // A loop over a copy, so that a GPU can keep it in registers.
+  constexpr std::array directions = kDirections;
+  int change = 0;
+  for (int d = 0; d < 8; ++d) {
+    if (code == d + 1) change = directions[d].row * cols + directions[d].col;
+  }
+  return change;
+}
+
+/// A step's duration. With cells of 0.4 m, a free walker makes 1.33 m/s.
+inline constexpr double kStepSeconds = 0.3;
+
+/// Without the rounding error of 0.3, which would show in print.
+constexpr double to_seconds(double steps) { return steps * (kStepSeconds * 10) / 10; }
+
 /// The distance of a wall, and of floor with no way out.
 inline constexpr std::int32_t kUnreachable = -1;
 
@@ -51,6 +68,14 @@ class Plan {
   struct Grid;
   std::shared_ptr<const Grid> grid_;
 };
+
+/// Exit cells that touch, by a side or a corner, are one exit.
+struct Exit {
+  std::vector<std::uint32_t> cells;  ///< indices, ascending
+};
+
+/// In the order of their first cells.
+std::vector<Exit> find_exits(const Plan& plan);
 
 /// What a plan holds, in cells.
 struct Census {

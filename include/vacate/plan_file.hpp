@@ -29,4 +29,7 @@ Plan decode_plan(std::string_view bytes, const ReadOptions& options = {}, std::s
 /// Text that reads back as the same plan: a line per row, with `separator` between its cells.
 std::string plan_text(const Plan& plan, std::string_view separator = {});
 
+/// Where plans were read from, if they were: their names.
+std::vector<std::filesystem::path> files_of(std::span<const Plan> plans);
+
 }  // namespace vacate

@@ -9,20 +9,28 @@
 
 namespace vacate {
 
+class BdiCrowd;
+
+/// How often a fallback has overruled a policy, over all its calls.
+struct FallbackCounts {
+  std::int64_t choices = 0;  ///< steps of rooms with people inside
+  std::int64_t overruled = 0;
+};
+
 /// The action's memory belongs to the policy and stays valid until its next call. Work goes on the
 /// default stream. Successive calls may bring batches of different sizes.
-using Policy = std::function<Action(Rooms&)>;
+struct Policy {
+  Policy() = default;
+  template <class Callable>
+    requires(!std::same_as<Callable, Policy> && std::is_invocable_r_v<Action, Callable&, Rooms&>)
+  Policy(Callable callable) : act(std::move(callable)) {}
 
-/// A policy that a fallback may overrule. `evaluate` reports how often it did.
-struct PolicyWithFallback {
-  struct Counts {
-    std::int64_t choices = 0;  ///< steps of rooms with people inside
-    std::int64_t overruled = 0;
-  };
-  Policy policy;
-  std::shared_ptr<const Counts> counts;  ///< over all its calls so far
+  Action operator()(Rooms& rooms) const { return act(rooms); }
+  explicit operator bool() const { return act != nullptr; }
 
-  Action operator()(Rooms& rooms) const { return policy(rooms); }
+  std::function<Action(Rooms&)> act;
+  std::shared_ptr<const FallbackCounts> fallback;  ///< if it has one; `evaluate` reports it
+  std::shared_ptr<BdiCrowd> bdi;  ///< if it is that crowd; a recording shows novices and police
 };
 
 /// Selects every cell that is one move closer to an exit for some person.

@@ -5,9 +5,9 @@
 #include <iosfwd>
 #include <vector>
 
+#include "vacate/base/progress.hpp"
 #include "vacate/draw.hpp"
 #include "vacate/policy.hpp"
-#include "vacate/progress.hpp"
 
 namespace vacate {
 

@@ -1,13 +1,16 @@
-// The options by which users describe their rooms, in the words of the command line.
+// The options by which users describe their rooms, in the words of the command line, and what
+// a result keeps of them.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "vacate/base/options.hpp"
+#include "vacate/base/record.hpp"
 #include "vacate/config.hpp"
-#include "vacate/options.hpp"
 
 namespace vacate {
 
@@ -81,5 +84,20 @@ struct RoomOptions {
 /// Loads or generates the plans and resolves the device. The caller sets the number of rooms.
 /// `plans`, if there are any, stand in for `options.room`.
 RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans = {});
+
+/// The same, which also says on standard error which device `auto` took.
+RoomsConfig announced_config(const RoomOptions& options);
+
+/// What a run, a study or a command comes to.
+struct Result {
+  RoomsConfig config;   ///< the plans and the device, for the provenance
+  Record values;        ///< what `--json` prints
+  std::string text;     ///< whole lines for a person to read
+  bool silent = false;  ///< another rank has the result
+};
+
+/// `version`, `settings`, `plan` (name, size, pool size and a fingerprint of the cells) and
+/// `hardware`. `read_settings` and `--config` accept any JSON object that holds these.
+Record provenance(const Record& settings, const RoomsConfig& config);
 
 }  // namespace vacate

@@ -48,9 +48,6 @@ struct Directions {
 /// nothing, and the next `check`, `statistics` or `state` throws.
 using Action = std::variant<Scores, Mask, PackedMask, OneCell, Directions>;
 
-enum class Format : std::uint8_t { packed, uint8, bfloat16, float32 };
-enum class Layout : std::uint8_t { nchw, channels_last };
-
 /// Planes of 0 and 1: walls, exits, people and, when fire is on, fire and smoke. With P planes it
 /// is [N, P, C], [N, C, P] for channels-last, or [N, P, K] words when packed.
 struct Observation {
@@ -74,19 +71,6 @@ struct StepOutputs {
   std::span<std::uint8_t> selected;
   /// [N, C] at the cell a person left, the code of their direction; 0 elsewhere.
   std::span<std::uint8_t> moves;
-};
-
-/// Sums over finished episodes.
-struct Statistics {
-  std::int64_t episodes = 0;
-  std::int64_t cleared = 0;  ///< episodes that terminated; the others were truncated
-  std::int64_t steps = 0;
-  std::int64_t person_steps = 0;  ///< the people in the room at each step's start, summed
-  std::int64_t evacuated = 0;
-  std::int64_t casualties = 0;
-  double reward = 0;
-
-  bool operator==(const Statistics&) const = default;
 };
 
 /// The whole of a batch's state, on the host. With the same config it continues the same history.

@@ -2,17 +2,55 @@
 // step. Link vacate::torch; this header needs no LibTorch.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string_view>
 
-#include "vacate/agent_options.hpp"
-#include "vacate/ranks.hpp"
-#include "vacate/train.hpp"
+#include "vacate/policy.hpp"
+#include "vacate/train/options.hpp"
+#include "vacate/train/ranks.hpp"
+#include "vacate/train/weights.hpp"
 
 namespace vacate {
 
 class Network;
 struct Credit;
+
+/// Choosing actions, stepping the rooms, targets and loss, the backward pass, summing gradients
+/// over the ranks, and the optimiser.
+inline constexpr std::array<std::string_view, 6> kPhases{"act",      "rooms",    "targets",
+                                                         "backward", "exchange", "optimiser"};
+
+/// Where a run stands, over all its ranks.
+struct Metrics {
+  std::int64_t updates = 0;
+  std::int64_t transitions = 0;  ///< steps of one room
+  double seconds = 0;
+  double transitions_per_s = 0;   ///< since the first few updates, which tune and capture kernels
+  double progress = 0;            ///< the largest share used of any limit on the run
+  double rate = 0;                ///< the learning rate
+  double loss = 0;                ///< the mean since the previous report
+  Statistics episodes;            ///< those that ended since then, exploration included
+  std::int64_t all_episodes = 0;  ///< those that ended since the run began
+  /// The seconds since the previous report, by phase. On a GPU they are split as a recent update
+  /// was.
+  std::array<double, kPhases.size()> phases{};
+};
+
+using OnMetrics = std::function<void(const Metrics&)>;
+
+struct Trained {
+  Weights weights;
+  Policy policy;  ///< greedy
+  Metrics metrics;
+};
+
+/// Trains a built-in network on rooms made from `config`, whose `rooms` and `autoreset` it sets.
+/// `on_metrics` is called a few times a second. A loss that is not finite is an InputError.
+Trained train(RoomsConfig config, const TrainOptions& options = {},
+              const OnMetrics& on_metrics = {});
 
 /// All that a run needs to go on. A tensor whose name starts with `rooms/` has a row per room, over
 /// all ranks.
@@ -28,7 +66,7 @@ class Trainer {
   /// The first updates choose and capture kernels, and `transitions_per_s` leaves them out.
   static constexpr std::int64_t kWarmUpdates = 4;
 
-  /// A built-in agent and network. `rooms` is the batch: it must restart with
+  /// An agent by its name, and a built-in network. `rooms` is the batch: it must restart with
   /// `Autoreset::same_step` and outlive the trainer. LibTorch is given its seed, and its thread
   /// count or device.
   Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks = {});

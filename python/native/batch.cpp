@@ -3,6 +3,7 @@
 #include <format>
 
 #include "keywords.hpp"
+#include "policies.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::python {
@@ -12,8 +13,8 @@ Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) 
   rest.update(keywords);
   const nb::object crowd = rest.attr("pop")("crowd", nb::none());
   if (!crowd.is_none()) options_.forms.action = "directions";
-  RoomsConfig config =
-      read_config(rest, options_of(options_), crowd.is_none() ? PolicyMaker{} : find_policy(crowd));
+  RoomsConfig config = read_config(rest, options_of(options_),
+                                   crowd.is_none() ? PolicyMaker{} : policy_maker(crowd));
   config.rooms = size;
   config.first_room = options_.first_room;
   config.autoreset = options_.autoreset == "same_step"   ? Autoreset::same_step

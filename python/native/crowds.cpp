@@ -56,26 +56,14 @@ auto bind_crowd(nb::module_& module, const char* name, const char* summary) {
 FloorFieldMaker::FloorFieldMaker(const nb::dict& given) : keywords(given) {
   FloorFieldOptions options;
   assign_keywords(keywords, options_of(options));
-  static_cast<void>(FloorField(options));  // refuses bad options now
-  make = [options](const RoomsConfig& /*config*/) { return floor_field_policy(options); };
-  take_defaults = [](RoomOptions& room) { room.neighbours = kCrowdNeighbours; };
-  prepare = [options](RoomsConfig config) {
-    return floor_field_config(std::move(config), options);
-  };
+  PolicyMaker::operator=(floor_field_maker(options));
 }
 
 BdiMaker::BdiMaker(const nb::dict& given) : keywords(given) {
   BdiKeywords options;
   assign_keywords(keywords, options_of(options));
   model = std::make_shared<const BdiModel>(options.crowd);
-  make = [model = model, habits = make_habits(options.habits)](const RoomsConfig& /*config*/) {
-    return bdi_policy(*model, habits);
-  };
-  take_defaults = [](RoomOptions& room) {
-    room.neighbours = kCrowdNeighbours;
-    room.room = "site";
-  };
-  prepare = [model = model](RoomsConfig config) { return bdi_config(std::move(config), *model); };
+  PolicyMaker::operator=(bdi_maker(*model, make_habits(options.habits)));
 }
 
 void bind_crowds(nb::module_& module) {

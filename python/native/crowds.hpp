@@ -1,8 +1,9 @@
 // `vacate.FloorField` and `vacate.Bdi`.
 #pragma once
 
-#include "policy_maker.hpp"
+#include "module.hpp"
 #include "vacate/bdi.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::python {
 

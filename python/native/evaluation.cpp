@@ -44,7 +44,8 @@ auto with_policy(nb::handle given, const nb::dict& keywords, std::vector<Option>
                  const auto& use) {
   FormOptions forms;
   std::ranges::copy(options_of(forms), std::back_inserter(options));
-  const PolicyMaker maker = PyCallable_Check(given.ptr()) != 0 ? PolicyMaker{} : find_policy(given);
+  const PolicyMaker maker =
+      PyCallable_Check(given.ptr()) != 0 ? PolicyMaker{} : policy_maker(given);
   const RoomsConfig config = read_config(keywords, options, maker);
   std::optional<FunctionPolicy> function;
   const Policy policy = maker.make

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arrays.hpp"
-#include "vacate/options.hpp"
+#include "vacate/base/options.hpp"
 #include "vacate/rooms.hpp"
 
 namespace vacate::python {

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <format>
-
-#include "base/words.hpp"
+#include <ranges>
 
 namespace vacate::python {
 namespace {
@@ -26,7 +25,7 @@ std::string word_of(nb::handle value) {
   if (!is_list(value)) return nb::str(value).c_str();
   std::vector<std::string> items;
   for (const nb::handle item : value) items.push_back(word_of(item));
-  return joined(items, ",");
+  return std::ranges::to<std::string>(std::views::join_with(items, std::string_view(",")));
 }
 
 std::vector<std::string> words_of(nb::handle value, const Option& option) {
@@ -66,7 +65,8 @@ struct TypeName {
              "collections.abc.Sequence[str | os.PathLike[str] | "
              "Plan]";
     if (!option.choices.empty()) {
-      return std::format("typing.Literal['{}']", joined(option.choices, "', '"));
+      return std::format("typing.Literal['{}']", std::ranges::to<std::string>(std::views::join_with(
+                                                     option.choices, std::string_view("', '"))));
     }
     if (std::same_as<T, bool>) return "bool";
     return std::integral<T> ? "int" : std::floating_point<T> ? "float" : "str";
@@ -91,8 +91,10 @@ void assign_keywords(const nb::dict& keywords, std::span<const Option> options) 
     if (option == options.end()) {
       std::vector<std::string> known;
       for (const Option& each : options) known.push_back(keyword_of(each));
-      throw nb::type_error(
-          std::format("'{}' is not an option here: use {}", keyword, joined(known, ", ")).c_str());
+      throw nb::type_error(std::format("'{}' is not an option here: use {}", keyword,
+                                       std::ranges::to<std::string>(
+                                           std::views::join_with(known, std::string_view(", "))))
+                               .c_str());
     }
     option->assign(words_of(value, *option));
   }

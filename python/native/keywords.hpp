@@ -4,8 +4,9 @@
 
 #include <string>
 
-#include "policy_maker.hpp"
-#include "vacate/settings.hpp"
+#include "module.hpp"
+#include "vacate/base/options.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::python {
 

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "vacate/error.hpp"
-#include "vacate/provenance.hpp"
+#include "vacate/room_options.hpp"
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   namespace nb = nanobind;

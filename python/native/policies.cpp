@@ -60,28 +60,20 @@ const Bindings kPolicies([](nb::module_& module) {
 
 }  // namespace
 
-PolicyMaker find_policy(nb::handle policy) {
+PolicyMaker policy_maker(nb::handle policy) {
   if (nb::isinstance<PolicyMaker>(policy)) return nb::cast<PolicyMaker>(policy);
-  const std::string name = nb::str(policy).c_str();
-  if (name == "nearest") return {[](const RoomsConfig& /*config*/) { return nearest_policy(); }};
-  if (name == "random") return {[](const RoomsConfig& /*config*/) { return random_policy(); }};
-  if (name == "floor-field") return FloorFieldMaker(nb::dict());
-  if (name == "bdi") return BdiMaker(nb::dict());
-  if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable)) {
+  return find_policy({.policy = nb::str(policy).c_str()}, [](const std::filesystem::path& folder) {
     // Importing torch loads the libraries that the second module links.
     nb::module_::import_("torch");
-    return find_policy(nb::module_::import_("vacate._learn").attr("saved_policy")(name.c_str()));
-  }
-  throw InputError(
-      std::format("the policy is nearest, random, floor-field, bdi or a folder that 'vacate train' "
-                  "wrote, not '{}'",
-                  name));
+    return nb::cast<PolicyMaker>(
+        nb::module_::import_("vacate._learn").attr("saved_policy")(folder.c_str()));
+  });
 }
 
 Actor::Actor(Batch& batch, nb::handle policy)
     : owner_(nb::find(batch)),
       batch_(&batch),
-      policy_(find_policy(policy).make(RoomsConfig(batch.rooms().config()))) {}
+      policy_(policy_maker(policy).make(RoomsConfig(batch.rooms().config()))) {}
 
 nb::object Actor::operator()() {
   const Batch::Turn turn(*batch_);
@@ -112,11 +104,10 @@ nb::object Actor::operator()() {
 }
 
 nb::object Actor::confidence() {
-  const auto* bdi = policy_.target<BdiPolicy>();
-  if (bdi == nullptr) throw InputError("only a BDI crowd has confidence");
+  if (!policy_.bdi) throw InputError("only a BDI crowd has confidence");
   std::vector<float> values;
   Batch::Turn(*batch_).run(
-      false, [&](Rooms& /*rooms*/, Stream stream) { values = bdi->crowd->confidence(stream); });
+      false, [&](Rooms& /*rooms*/, Stream stream) { values = policy_.bdi->confidence(stream); });
   const auto rooms = static_cast<std::size_t>(batch_->rooms().size());
   const std::size_t people = values.size() / rooms;
   return to_numpy(std::move(values), {rooms, people});

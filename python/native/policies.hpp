@@ -2,9 +2,12 @@
 #pragma once
 
 #include "batch.hpp"
-#include "policy_maker.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::python {
+
+/// From a name, a `vacate.Policy` or a run's folder.
+PolicyMaker policy_maker(nb::handle policy);
 
 /// `vacate.Actor`: a policy that answers one batch with arrays.
 class Actor {

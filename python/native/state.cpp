@@ -4,8 +4,8 @@
 #include <format>
 
 #include "inspect.hpp"
-#include "report/start_bounds.hpp"
 #include "vacate/error.hpp"
+#include "vacate/evaluate.hpp"
 
 namespace vacate::python {
 namespace {
@@ -81,14 +81,8 @@ void set_state(Batch& batch, const nb::dict& arrays) {
 
 nb::object bounds_of(Batch& batch, const std::string& method) {
   std::vector<std::int64_t> steps;
-  Batch::Turn(batch).run(false, [&](Rooms& rooms, Stream stream) {
-    if (rooms.planes() > 3) throw InputError("there is no lower bound with fire");
-    StartBounds bounds(rooms, {.episodes = rooms.size(), .bound = method});
-    if (bounds.method() == "none") throw InputError("the method is auto, matching or counting");
-    std::vector<Episode> episodes(rooms.size());
-    bounds.fill(rooms.state(stream), episodes);
-    for (const Episode& episode : episodes) steps.push_back(*episode.bound);
-  });
+  Batch::Turn(batch).run(
+      false, [&](Rooms& rooms, Stream stream) { steps = lower_bounds(rooms, method, stream); });
   const std::size_t count = steps.size();
   return to_numpy(std::move(steps), {count});
 }

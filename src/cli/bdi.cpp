@@ -3,9 +3,9 @@
 #include <format>
 
 #include "frame/command.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/bdi_study.hpp"
-#include "vacate/output_file.hpp"
-#include "vacate/provenance.hpp"
+#include "vacate/room_options.hpp"
 
 namespace vacate::cli {
 namespace {

@@ -4,10 +4,10 @@
 #include <format>
 
 #include "frame/command.hpp"
-#include "frame/trial.hpp"
 #include "libtorch/libtorch.hpp"
-#include "vacate/benchmark.hpp"
 #include "vacate/error.hpp"
+#include "vacate/study/benchmark.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -57,7 +57,7 @@ struct Bench {
     field("graph", self.graph, "On a GPU, replay the steps or updates from a CUDA graph");
   }
 
-  void take_defaults() { trial.take_defaults(); }
+  void take_defaults() { find_policy(trial, load_run).take_defaults(trial.room); }
 
   [[nodiscard]] Result time_training() const {
     const LibTorch torch = libtorch();
@@ -90,7 +90,7 @@ struct Bench {
     }
     if (path == "training") return time_training();
     Workload work(chosen<BenchPath>(kPaths, path));
-    auto [config, policy] = make_trial(trial);
+    auto [config, policy] = make_trial(trial, load_run);
     work.policy = policy;
     work.graph = graph;
     if (observation) work.observation = chosen<Format>(kFormats, *observation);

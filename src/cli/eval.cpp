@@ -1,8 +1,10 @@
 // `vacate eval`: how well a policy does on starts that training never saw.
 #include "frame/command.hpp"
-#include "frame/trial.hpp"
+#include "libtorch/libtorch.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/evaluate.hpp"
-#include "vacate/output_file.hpp"
+#include "vacate/plan_file.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -21,12 +23,12 @@ struct Eval {
     field("csv", self.csv, "Save a row per episode in this file");
   }
 
-  void take_defaults() { trial.take_defaults(); }
+  void take_defaults() { find_policy(trial, load_run).take_defaults(trial.room); }
 
   [[nodiscard]] Result run() const {
-    const auto [config, policy] = make_trial(trial);
+    const auto [config, policy] = make_trial(trial, load_run);
     std::optional<OutputFile> rows;
-    if (csv) rows = OutputFile(*csv, {".csv"}, config.plans);
+    if (csv) rows = OutputFile(*csv, {".csv"}, files_of(config.plans));
 
     ProgressBar bar("evaluating");
     const Evaluation result =

@@ -5,9 +5,9 @@
 #include <print>
 
 #include "frame/command.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/draw.hpp"
 #include "vacate/error.hpp"
-#include "vacate/output_file.hpp"
 #include "vacate/plan_file.hpp"
 #include "vacate/rooms.hpp"
 
@@ -91,7 +91,7 @@ struct Info {
 
     std::string text;
     if (out) {
-      save(OutputFile(*out, {".txt", ".csv", ".png"}, config.plans), shown);
+      save(OutputFile(*out, {".txt", ".csv", ".png"}, files_of(config.plans)), shown);
     } else {
       const Terminal terminal = Terminal::standard_output();
       text = to_text(Sketcher(shown, terminal.extent(), config.neighbours).plan(), terminal.colour);

@@ -7,12 +7,14 @@
 #include <thread>
 
 #include "frame/command.hpp"
-#include "frame/trial.hpp"
+#include "libtorch/libtorch.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/error.hpp"
 #include "vacate/evaluate.hpp"
-#include "vacate/output_file.hpp"
+#include "vacate/plan.hpp"
+#include "vacate/plan_file.hpp"
 #include "vacate/recording.hpp"
-#include "vacate/seconds.hpp"
+#include "vacate/trial.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -57,7 +59,7 @@ struct Play {
     field("fps", self.fps, "Frames per second");
   }
 
-  void take_defaults() { subject.take_defaults(); }
+  void take_defaults() { find_policy(subject, load_run).take_defaults(subject.room); }
 
   void check() const {
     if (fps < 0.1) throw InputError(std::format("--fps is {}: it must be at least 0.1", fps));
@@ -70,14 +72,14 @@ struct Play {
 
   [[nodiscard]] Result run() const {
     check();
-    const Trial trial = make_trial(subject);
+    const Trial trial = make_trial(subject, load_run);
     const RoomsConfig& config = trial.config;
     std::optional<OutputFile> episode_file;
     std::optional<OutputFile> heat_file;
     std::optional<OutputFile> ways_file;
-    if (out) episode_file = OutputFile(*out, {".gif", ".png"}, config.plans);
-    if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, config.plans);
-    if (trajectories) ways_file = OutputFile(*trajectories, {".txt"}, config.plans);
+    if (out) episode_file = OutputFile(*out, {".gif", ".png"}, files_of(config.plans));
+    if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, files_of(config.plans));
+    if (trajectories) ways_file = OutputFile(*trajectories, {".txt"}, files_of(config.plans));
     const bool sheet = episode_file && episode_file->extension() == ".png";
     const bool saving = out || heatmap || trajectories;
     const Terminal terminal = Terminal::standard_output();

@@ -4,9 +4,9 @@
 #include <format>
 
 #include "frame/command.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/error.hpp"
-#include "vacate/output_file.hpp"
-#include "vacate/run_history.hpp"
+#include "vacate/run_folder.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -27,7 +27,7 @@ struct Report {
   [[nodiscard]] Result run() const {
     if (runs.empty()) throw InputError("name some runs, as in 'vacate report runs/paper-1'");
     std::optional<OutputFile> page;
-    if (out) page = OutputFile(*out, {".html"}, {});
+    if (out) page = OutputFile(*out, {".html"});
     std::vector<RunSet> sets;
     for (const std::string& folder : runs) {
       std::ranges::move(read_run_sets(folder), std::back_inserter(sets));

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "cpu/share.hpp"
+#include "cpu/levels.hpp"
 #include "rules/board.hpp"
 #include "rules/tiling.hpp"
 
@@ -45,20 +45,10 @@ constexpr i64 kLeastWordsPerThread = 512;
 /// A band of this many words keeps a step's planes within the first-level cache.
 constexpr u32 kBandWords = 1024;
 
-auto runner([[maybe_unused]] Simd simd) {
-#ifdef VACATE_HAS_AVX512
-  if (simd == Simd::avx512) return avx512::run;
-#endif
-#ifdef VACATE_HAS_AVX2
-  if (simd == Simd::avx2) return avx2::run;
-#endif
-  return portable::run;
-}
-
 class CpuBackend final : public rules::Backend {
  public:
   CpuBackend(const rules::Batch& sizes, int threads, Simd simd)
-      : run_(runner(simd)),
+      : simd_(simd),
         // A lane shifts by less than a word, and a few rooms would leave most lanes idle.
         room_per_lane_(sizes.words == 1 || (sizes.cols <= 62 && sizes.words <= 64 &&
                                             (sizes.rooms >= 8 || sizes.words <= 2))),
@@ -94,11 +84,11 @@ class CpuBackend final : public rules::Backend {
             .workspace = threads_ * thread_bytes_};
   }
 
-  void run(const rules::Batch& batch, std::byte* workspace, rules::Script script,
+  void run(const rules::Batch& batch, std::byte* workspace, const rules::Work& work,
            Stream /*stream*/) override {
-    if (threads_ == 1) return run_(share(batch, workspace, 0, 1), script);
+    if (threads_ == 1) return run_at(simd_, share(batch, work, workspace, 0, 1));
 #pragma omp parallel num_threads(threads_)
-    run_(share(batch, workspace, omp_get_thread_num(), omp_get_num_threads()), script);
+    run_at(simd_, share(batch, work, workspace, omp_get_thread_num(), omp_get_num_threads()));
   }
 
   void add_up(const rules::Batch& batch, std::byte* /*workspace*/, Statistics* sum,
@@ -121,8 +111,10 @@ class CpuBackend final : public rules::Backend {
   }
 
   /// OpenMP may give fewer threads than were asked for; each then has more of the workspace.
-  Share share(const rules::Batch& batch, std::byte* workspace, int rank, int size) {
+  Share share(const rules::Batch& batch, const rules::Work& work, std::byte* workspace, int rank,
+              int size) {
     Share share{.batch = &batch,
+                .work = &work,
                 .last = batch.rooms,
                 .chunk = chunk_,
                 .room_per_lane = room_per_lane_,
@@ -142,7 +134,7 @@ class CpuBackend final : public rules::Backend {
     return share;
   }
 
-  void (*run_)(const Share&, rules::Script);
+  Simd simd_;
   bool room_per_lane_;
   bool together_ = false;
   int threads_;

@@ -36,11 +36,11 @@ class Listed {  // NOLINT(*-member-init): only the first `size_` are read
 };
 
 /// Functions that hold a whole rule are flattened, so that its lambdas melt into one loop.
-class Chunk : public rules::Stages {
+class Chunk {
  public:
   Chunk(const Share& share, i64 first, i64 last) : share_(share), first_(first), last_(last) {}
 
-  void select(const Selection& selection) final {
+  [[gnu::noinline]] void select(const Selection& selection) {
     if (selection.from == Selection::From::scores || selection.from == Selection::From::random) {
       select_highest(selection);
     } else {
@@ -51,14 +51,14 @@ class Chunk : public rules::Stages {
     barrier();
   }
 
-  void expand(const rules::Expansion& expansion) final {
+  [[gnu::noinline]] void expand(const rules::Expansion& expansion) {
     on_copies(batch(), region(),
               [&](const Batch& copy, const Region& part)
                   __attribute__((always_inline)) { VACATE_LEVEL::expand(copy, expansion, part); });
     barrier();
   }
 
-  void restart(const u8* which, u64* people_out) final {
+  [[gnu::noinline]] void restart(const u8* which, u64* people_out) {
     Listed rooms;
     for (i64 room = first_; room < last_; ++room) {
       if (which == nullptr || which[room] != 0) rooms.add(room);

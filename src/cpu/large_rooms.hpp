@@ -11,7 +11,7 @@ class LargeRooms final : public Chunk {
  public:
   using Chunk::Chunk;
 
-  [[gnu::flatten]] void nearest(u64* out) override {
+  [[gnu::flatten, gnu::noinline]] void nearest(u64* out) {
     for (i64 room = first(); room < last(); ++room) {
       each_band(share().nearest_bands, room,
                 [&](BandBoard& board) { rules::select_nearest(board, batch(), out); });
@@ -19,7 +19,7 @@ class LargeRooms final : public Chunk {
     barrier();
   }
 
-  void step(const StepCall& call) override {
+  [[gnu::noinline]] void step(const StepCall& call) {
     StepCall marking = call;
     marking.restarts = false;
     for (i64 room = first(); room < last(); ++room) {

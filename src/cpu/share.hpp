@@ -9,7 +9,7 @@ namespace vacate::cpu {
 
 /// The widest Pack has this many lanes.
 inline constexpr int kMostLanes = 16;
-/// A script runs on at most this many rooms at a time.
+/// A call works on at most this many rooms at a time.
 inline constexpr int kMostChunkRooms = 2048;
 
 /// The most planes of small rooms that a step transposes: state, wishes, trace and moves.
@@ -36,6 +36,7 @@ rules::u32 team_sum(const Team& team, rules::u32 value);
 
 struct Share {
   const rules::Batch* batch = nullptr;
+  const rules::Work* work = nullptr;
   rules::i64 first = 0;  ///< room
   rules::i64 last = 0;   ///< one past the end
   rules::i64 chunk = 0;  ///< rooms that go through all stages together, while they are in cache
@@ -45,15 +46,5 @@ struct Share {
   Bands nearest_bands;
   std::byte* workspace = nullptr;  ///< for kBoardPlanes planes of any board, then the staged ones
 };
-
-namespace avx512 {
-void run(const Share& share, rules::Script script);
-}
-namespace avx2 {
-void run(const Share& share, rules::Script script);
-}
-namespace portable {
-void run(const Share& share, rules::Script script);
-}
 
 }  // namespace vacate::cpu

@@ -12,7 +12,7 @@ class SmallRooms final : public Chunk {
  public:
   using Chunk::Chunk;
 
-  [[gnu::flatten]] void nearest(u64* out) override {
+  [[gnu::flatten, gnu::noinline]] void nearest(u64* out) {
     Batch staged = batch();
     LaneStaging staging = staging_for(staged);
     staging.redirect(staged.state, 1, LaneStaging::kIn);
@@ -21,7 +21,7 @@ class SmallRooms final : public Chunk {
                      [&](auto& board) { rules::select_nearest(board, staged, out); });
   }
 
-  void step(const StepCall& wanted) override {
+  [[gnu::noinline]] void step(const StepCall& wanted) {
     Batch staged = batch();
     StepCall call = wanted;
     LaneStaging staging = staging_for(staged);

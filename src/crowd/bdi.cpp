@@ -4,11 +4,12 @@
 #include <cmath>
 #include <format>
 
+#include "base/check_range.hpp"
+#include "crowd/exit_counter.hpp"
 #include "crowd/rules/bdi_view.hpp"
-#include "crowd/run.hpp"
 #include "crowd/scenario.hpp"
+#include "rooms/dispatch.hpp"
 #include "vacate/error.hpp"
-#include "vacate/exits.hpp"
 #include "vacate/plan_file.hpp"
 
 namespace vacate {
@@ -171,7 +172,7 @@ struct BdiCrowd::Parts {
 BdiCrowd::BdiCrowd(const BdiModel& model, const Habits& habits)
     : parts_(std::make_unique<Parts>(model.options, prospects_of(model.beliefs),
                                      view_of(model.options))) {
-  check_range("learners", habits.learners, 0, 1 << 20);
+  check_range("--learners", habits.learners, 0, 1 << 20);
   parts_->view.learners = habits.learners;
   set_odds(parts_->view, habits.odds);
 }
@@ -185,7 +186,7 @@ Directions BdiCrowd::decide(const Rooms& rooms, Stream stream) {
   parts.lodging.move_into(
       rooms, parts.view, [&](Arrays& arrays) { parts.make_tables(rooms, arrays); },
       [&](Arrays& arrays) { parts.make_memory(rooms, arrays); });
-  run(rooms, &parts.view, stream);
+  run_stages(parts.view, rooms.size(), rooms.config(), stream);
   return {{parts.view.wishes, static_cast<std::size_t>(rooms.size() * rooms.cells())}};
 }
 
@@ -222,7 +223,10 @@ std::vector<std::uint32_t> BdiCrowd::posts(std::int64_t room, Stream stream) con
 }
 
 Policy bdi_policy(const BdiModel& model, const Habits& habits) {
-  return BdiPolicy{std::make_shared<BdiCrowd>(model, habits)};
+  const auto crowd = std::make_shared<BdiCrowd>(model, habits);
+  Policy policy = [crowd](Rooms& rooms) { return crowd->decide(rooms); };
+  policy.bdi = crowd;
+  return policy;
 }
 
 }  // namespace vacate

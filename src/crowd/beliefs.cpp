@@ -1,5 +1,5 @@
 // Exact inference, by one pass over the joint distribution of the seven nodes.
-#include "vacate/beliefs.hpp"
+#include "vacate/bdi/beliefs.hpp"
 
 #include <algorithm>
 #include <format>

@@ -1,8 +1,9 @@
-#include "vacate/confidence.hpp"
+#include "vacate/bdi/confidence.hpp"
 
 #include <algorithm>
 #include <numeric>
 
+#include "base/check_range.hpp"
 #include "crowd/ground.hpp"
 #include "crowd/rules/bdi_view.hpp"
 
@@ -10,7 +11,7 @@ namespace vacate {
 
 Distribution reshape(Distribution factor, int action) {
   constexpr std::array<double, kActions> kShares{0.9, 0.7, 0.5, 0.3, 0, 0.3, 0.5, 0.7, 0.9};
-  crowd::check_range("action", action, 0, kActions - 1);
+  check_range("--action", action, 0, kActions - 1);
   auto& [low, medium, high] = factor;
   const double raised = kShares[action] * (action < kNeutralAction ? -high : low);
   high += raised;
@@ -28,7 +29,7 @@ float next_confidence(float confidence, float deviation, float alpha) {
 
 int confidence_state(float confidence) { return crowd::state_of(confidence); }
 
-void learn(QMatrix& q, const Lesson& lesson, double rate, double gamma) {
+void take_lesson(QMatrix& q, const Lesson& lesson, double rate, double gamma) {
   const double best = std::ranges::max(q.at(lesson.next_state));
   double& value = q.at(lesson.state).at(lesson.action);
   value = (1 - rate) * value + rate * (lesson.reward + gamma * best);

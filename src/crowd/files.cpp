@@ -8,13 +8,13 @@
 
 #include "base/words.hpp"
 #include "crowd/tables.hpp"
-#include "vacate/confidence.hpp"
+#include "vacate/bdi/confidence.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
 namespace {
 
-using Json = nlohmann::json;
+using TablesJson = nlohmann::json;
 
 constexpr std::string_view kNodeNames = "fire, smoke, police, crowd, distance, risk and time";
 
@@ -36,22 +36,23 @@ auto with_file(const std::filesystem::path& file, Use use) {
 }
 
 /// Of two entries with one name, the library would silently keep the last.
-Json parse(std::string_view text) {
+TablesJson parse(std::string_view text) {
   std::vector<std::set<std::string>> keys;
-  const auto refuse_twins = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second) {
+  const auto refuse_twins = [&](int /*depth*/, TablesJson::parse_event_t event,
+                                TablesJson& parsed) {
+    if (event == TablesJson::parse_event_t::object_start) keys.emplace_back();
+    if (event == TablesJson::parse_event_t::object_end) keys.pop_back();
+    if (event == TablesJson::parse_event_t::key && !keys.back().insert(parsed).second) {
       throw InputError(
           std::format("{} is there twice: remove one", quote(parsed.get<std::string>())));
     }
     return true;
   };
   try {
-    Json document = Json::parse(text, refuse_twins, true, true);
+    TablesJson document = TablesJson::parse(text, refuse_twins, true, true);
     if (document.is_object()) return document;
     throw InputError("this is not a JSON object: start from a file that 'vacate bdi' wrote");
-  } catch (const Json::exception& error) {
+  } catch (const TablesJson::exception& error) {
     const std::string_view message = error.what();
     throw InputError(std::format("this is not JSON ({}): start from a file that 'vacate bdi' wrote",
                                  message.substr(message.find(' ') + 1)));
@@ -59,7 +60,7 @@ Json parse(std::string_view text) {
 }
 
 template <std::size_t kSize>
-bool read_numbers(const Json& list, std::array<double, kSize>& numbers) {
+bool read_numbers(const TablesJson& list, std::array<double, kSize>& numbers) {
   if (!list.is_array() || list.size() != kSize) return false;
   for (std::size_t i = 0; i < kSize; ++i) {
     if (!list[i].is_number()) return false;
@@ -68,7 +69,7 @@ bool read_numbers(const Json& list, std::array<double, kSize>& numbers) {
   return true;
 }
 
-Distribution read_row(const Json& node, std::string_view name, const std::string& row) {
+Distribution read_row(const TablesJson& node, std::string_view name, const std::string& row) {
   const std::string where = std::format(R"(the row "{}" of "{}")", row, name);
   if (!node.contains(row)) throw InputError(where + " is missing: add it");
   Distribution numbers{};
@@ -82,12 +83,12 @@ Distribution read_row(const Json& node, std::string_view name, const std::string
   return numbers;
 }
 
-std::vector<unsigned> read_given(const Json& node, std::string_view name) {
+std::vector<unsigned> read_given(const TablesJson& node, std::string_view name) {
   if (!node.contains("given") || !node["given"].is_array()) {
     throw InputError(std::format(R"("{}" needs a list "given", which may be empty)", name));
   }
   std::vector<unsigned> given;
-  for (const Json& parent : node["given"]) {
+  for (const TablesJson& parent : node["given"]) {
     const std::string word = parent.is_string() ? parent.get<std::string>() : "?";
     const unsigned index = std::ranges::find(kBeliefNodes, word) - kBeliefNodes.begin();
     if (index == kBeliefNodes.size() || std::ranges::contains(given, index)) {
@@ -99,11 +100,11 @@ std::vector<unsigned> read_given(const Json& node, std::string_view name) {
   return given;
 }
 
-crowd::NodeTable read_node(const Json& document, std::string_view name) {
+crowd::NodeTable read_node(const TablesJson& document, std::string_view name) {
   if (!document.contains(name)) {
     throw InputError(std::format(R"(the node "{}" is missing: add it)", name));
   }
-  const Json& node = document[std::string(name)];
+  const TablesJson& node = document[std::string(name)];
   crowd::NodeTable table{read_given(node, name), {}};
   std::vector<std::string> rows{table.given.empty() ? "prior" : ""};
   for (std::size_t parent = 0; parent < table.given.size(); ++parent) {
@@ -125,7 +126,7 @@ crowd::NodeTable read_node(const Json& document, std::string_view name) {
 }  // namespace
 
 crowd::Tables crowd::parse_tables(std::string_view json) {
-  const Json document = parse(json);
+  const TablesJson document = parse(json);
   if (!document.contains("format") || document["format"] != 1) {
     throw InputError(R"(these tables lack "format": 1; start from those that 'vacate bdi' wrote)");
   }
@@ -153,8 +154,8 @@ BeliefNetwork BeliefNetwork::read(const std::filesystem::path& file) {
 
 QMatrix read_q_matrix(const std::filesystem::path& file) {
   return with_file(file, [](const std::string& text) {
-    Json document = parse(text);
-    const Json& rows = document["q_matrix"];
+    TablesJson document = parse(text);
+    const TablesJson& rows = document["q_matrix"];
     QMatrix q{};
     bool whole = rows.is_array() && rows.size() == q.size();
     for (std::size_t state = 0; whole && state < q.size(); ++state) {

@@ -2,10 +2,11 @@
 
 #include <cmath>
 
+#include "base/check_range.hpp"
 #include "crowd/ground.hpp"
 #include "crowd/rules/floor_field.hpp"
-#include "crowd/run.hpp"
-#include "vacate/seconds.hpp"
+#include "rooms/dispatch.hpp"
+#include "vacate/plan.hpp"
 
 namespace vacate {
 namespace {
@@ -14,13 +15,13 @@ using namespace crowd;
 
 void check(const FloorFieldOptions& options) {
   constexpr double kDay = 86400;
-  check_range("k-s", options.k_s, 0, 100);
-  check_range("k-d", options.k_d, -100, 100);
-  check_range("diffusion", options.diffusion, 0, 1);
-  check_range("decay", options.decay, 0, 1);
-  check_range("friction", options.friction, 0, 1);
-  check_range("delay", options.delay, 0, kDay);
-  check_range("delay-spread", options.delay_spread, 0, kDay);
+  check_range("--k-s", options.k_s, 0, 100);
+  check_range("--k-d", options.k_d, -100, 100);
+  check_range("--diffusion", options.diffusion, 0, 1);
+  check_range("--decay", options.decay, 0, 1);
+  check_range("--friction", options.friction, 0, 1);
+  check_range("--delay", options.delay, 0, kDay);
+  check_range("--delay-spread", options.delay_spread, 0, kDay);
 }
 
 u32 to_steps(double seconds) { return static_cast<u32>(std::lround(seconds / kStepSeconds)); }
@@ -115,7 +116,7 @@ Directions FloorField::decide(const Rooms& rooms, Stream stream) {
   parts.lodging.move_into(
       rooms, parts.view, [&](Arrays& arrays) { parts.make_tables(rooms, arrays); },
       [&](Arrays& arrays) { parts.make_memory(rooms, arrays); });
-  run(rooms, &parts.view, stream);
+  run_stages(parts.view, rooms.size(), rooms.config(), stream);
   return {{parts.view.wishes, static_cast<std::size_t>(rooms.size() * rooms.cells())}};
 }
 

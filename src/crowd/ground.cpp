@@ -6,25 +6,11 @@
 #include <format>
 #include <limits>
 
-#include "base/words.hpp"
-#include "crowd/run.hpp"
 #include "rooms/limits.hpp"
 #include "rules/backend.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::crowd {
-
-void check_range(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  throw InputError(std::format("--{} is {}: it must be from {} to {}", name, decimal(value),
-                               decimal(least), decimal(most)));
-}
-
-void require_memory(Device device, double bytes) {
-  // Asking the system takes longer than a small batch's whole episode.
-  if (bytes > 1e8 && bytes > static_cast<double>(device.free_memory()))
-    refuse_memory(device, bytes);
-}
 
 i64 patient_step_limit(RoomsConfig config, double friction, double speed, i64 delay) {
   config.rooms = 1;
@@ -106,18 +92,6 @@ bool Lodging::has_tables_for(const RoomsConfig& config) const {
   const auto grid = [](const Plan& plan) { return plan.cells().data(); };
   return tabled_ && tabled_->device == config.device && tabled_->neighbours == config.neighbours &&
          std::ranges::equal(tabled_->plans, config.plans, {}, grid, grid);
-}
-
-void run(const Rooms& rooms, AnyView view, Stream stream) {
-  const RoomsConfig& config = rooms.config();
-  if (config.device.is_cuda()) return gpu::run_crowd(view, config.device.index, stream);
-#ifdef VACATE_HAS_AVX512
-  if (config.simd == Simd::avx512) return cpu::avx512::run_crowd(view, config.threads);
-#endif
-#ifdef VACATE_HAS_AVX2
-  if (config.simd == Simd::avx2) return cpu::avx2::run_crowd(view, config.threads);
-#endif
-  cpu::portable::run_crowd(view, config.threads);
 }
 
 }  // namespace vacate::crowd

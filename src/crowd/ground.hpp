@@ -7,13 +7,10 @@
 #include <vector>
 
 #include "crowd/rules/ground.hpp"
+#include "rooms/limits.hpp"
+#include "vacate/rooms.hpp"
 
 namespace vacate::crowd {
-
-/// `name` is the option's, as users write it.
-void check_range(std::string_view name, double value, double least, double most);
-/// Refuses what would not fit, before any of it is allocated.
-void require_memory(Device device, double bytes);
 
 /// Several times what a crowd of that friction and speed takes in single file through one door.
 i64 patient_step_limit(RoomsConfig config, double friction, double speed, i64 delay);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <format>
 
+#include "base/check_range.hpp"
 #include "base/words.hpp"
 #include "vacate/error.hpp"
 #include "vacate/plan_file.hpp"
@@ -18,31 +19,31 @@ constexpr int kMostPolice = 256;
 
 void check(const BdiOptions& options) {
   constexpr double kFarthest = 10000;
-  check_range("alpha", options.alpha, 0, 1);
-  check_range("first-confidence", options.first_confidence, 0, 1);
+  check_range("--alpha", options.alpha, 0, 1);
+  check_range("--first-confidence", options.first_confidence, 0, 1);
   if (options.deviation != "reshaped" && options.deviation != "raw") {
     throw InputError(
         std::format("--deviation takes reshaped or raw, not {}", quote(options.deviation)));
   }
-  check_range("novices", options.novices, 0, 1);
-  check_range("police", options.police, 0, kMostPolice);
+  check_range("--novices", options.novices, 0, 1);
+  check_range("--police", options.police, 0, kMostPolice);
   if (options.posts.size() > kMostPolice) {
     throw InputError(std::format("there are too many posts: give at most {}", kMostPolice));
   }
-  check_range("blast", options.blast, 0, kFarthest);
-  check_range("least-speed", options.least_speed, 0.01, 1);
-  check_range("most-speed", options.most_speed, options.least_speed, 1);
-  check_range("least-horizon", options.least_horizon, 1, 1000);
-  check_range("most-horizon", options.most_horizon, options.least_horizon, 1000);
-  check_range("friction", options.friction, 0, 1);
-  check_range("sight", options.sight, 0, kFarthest);
-  check_range("smoke-sight", options.smoke_sight, 0, kFarthest);
-  check_range("earshot", options.earshot, 0, kFarthest);
-  check_range("follow", options.follow, 0, 20);
-  check_range("medium-distance", options.medium_distance, 0, kFarthest);
-  check_range("high-distance", options.high_distance, options.medium_distance, kFarthest);
-  check_range("medium-crowd", options.medium_crowd, 0, 10);
-  check_range("high-crowd", options.high_crowd, options.medium_crowd, 10);
+  check_range("--blast", options.blast, 0, kFarthest);
+  check_range("--least-speed", options.least_speed, 0.01, 1);
+  check_range("--most-speed", options.most_speed, options.least_speed, 1);
+  check_range("--least-horizon", options.least_horizon, 1, 1000);
+  check_range("--most-horizon", options.most_horizon, options.least_horizon, 1000);
+  check_range("--friction", options.friction, 0, 1);
+  check_range("--sight", options.sight, 0, kFarthest);
+  check_range("--smoke-sight", options.smoke_sight, 0, kFarthest);
+  check_range("--earshot", options.earshot, 0, kFarthest);
+  check_range("--follow", options.follow, 0, 20);
+  check_range("--medium-distance", options.medium_distance, 0, kFarthest);
+  check_range("--high-distance", options.high_distance, options.medium_distance, kFarthest);
+  check_range("--medium-crowd", options.medium_crowd, 0, 10);
+  check_range("--high-crowd", options.high_crowd, options.medium_crowd, 10);
 }
 
 u32 floor_cell(std::string_view option, std::string_view text, const Plan& plan) {

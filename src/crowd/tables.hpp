@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vacate/beliefs.hpp"
+#include "vacate/bdi/beliefs.hpp"
 
 namespace vacate::crowd {
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/check_range.hpp"
 #include "draw/trajectories.hpp"
 #include "vacate/bdi.hpp"
 #include "vacate/error.hpp"
@@ -98,12 +99,11 @@ struct Roles {
   double confidence = 0;  ///< summed over those inside
 
   Roles(const Policy& policy, const Rooms& rooms) {
-    const auto* bdi = policy.target<BdiPolicy>();
-    if (bdi == nullptr) return;
+    if (!policy.bdi) return;
     // The policy's own call, which follows, gets this same decision.
-    bdi->crowd->decide(rooms);
-    police = bdi->crowd->posts(0);
-    for (const BdiPerson& person : bdi->crowd->people(0)) {
+    policy.bdi->decide(rooms);
+    police = policy.bdi->posts(0);
+    for (const BdiPerson& person : policy.bdi->people(0)) {
       if (!person.inside) continue;
       confidence += person.confidence;
       if (person.novice) novices.push_back(person.cell);
@@ -128,11 +128,7 @@ Sketch sketch_of(const Sketcher& sketcher, const State& state, const Roles& role
 
 Recording record_episode(RoomsConfig config, const Policy& policy, const RecordOptions& options,
                          const OnProgress& on_progress) {
-  constexpr int kMostFrames = 1000;
-  if (options.frames < 1 || options.frames > kMostFrames) {
-    throw InputError(
-        std::format("--frames is {}: it must be from 1 to {}", options.frames, kMostFrames));
-  }
+  check_range("--frames", options.frames, 1, 1000);
   config.rooms = 1;
   config.autoreset = Autoreset::off;
   Rooms rooms(std::move(config));

@@ -5,8 +5,8 @@
 #include <format>
 #include <ostream>
 
+#include "vacate/plan.hpp"
 #include "vacate/plan_file.hpp"
-#include "vacate/seconds.hpp"
 
 namespace vacate::draw {
 namespace {
@@ -40,7 +40,7 @@ bool Trajectories::follow(std::span<const std::uint64_t> people) {
   for (Person& person : inside_) {
     if (codes[person.cell] == 0) continue;
     const auto [down, across] = kDirections[codes[person.cell] - 1];
-    person.cell += down * plan_.cols() + across;
+    person.cell += index_change(codes[person.cell], plan_.cols());
     if (plan_.cells()[person.cell] != Cell::exit) continue;
     const auto [row, col] = std::div(static_cast<int>(person.cell), plan_.cols());
     beyond +=

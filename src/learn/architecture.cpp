@@ -1,4 +1,4 @@
-#include "architecture.hpp"
+#include "learn/architecture.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "vacate/person_loss.hpp"
-#include "vacate/routes.hpp"
-#include "vacate/train_options.hpp"
+#include "evaluate/routes/routes.hpp"
+#include "learn/kernels/person_credit.hpp"
+#include "vacate/train/options.hpp"
 
 namespace vacate::learn {
 

@@ -1,4 +1,4 @@
-#include "checkpoint.hpp"
+#include "learn/checkpoint.hpp"
 
 #include <format>
 #include <span>

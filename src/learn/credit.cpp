@@ -8,9 +8,9 @@
 
 #include <limits>
 
-#include "architecture.hpp"
+#include "learn/architecture.hpp"
+#include "learn/kernels/person_credit.hpp"
 #include "vacate/error.hpp"
-#include "vacate/person_loss.hpp"
 #include "vacate/torch/rooms.hpp"
 
 namespace vacate {

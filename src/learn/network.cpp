@@ -1,14 +1,10 @@
 #include "vacate/torch/network.hpp"
 
 #include <ATen/autocast_mode.h>
-#include <c10/core/StreamGuard.h>
 #include <torch/nn/modules/conv.h>
 #include <torch/nn/modules/linear.h>
 
-#include <bit>
-
-#include "architecture.hpp"
-#include "arithmetic.hpp"
+#include "learn/architecture.hpp"
 #include "vacate/error.hpp"
 #include "vacate/torch/rooms.hpp"
 
@@ -107,22 +103,6 @@ torch::OrderedDict<std::string, at::Tensor> state_of(const torch::nn::Module& mo
   return state;
 }
 
-/// Puts a module in evaluation mode for a scope.
-class Evaluating {
- public:
-  explicit Evaluating(torch::nn::Module& module)
-      : module_(module), was_training_(module.is_training()) {
-    module.eval();
-  }
-  Evaluating(const Evaluating&) = delete;
-  Evaluating& operator=(const Evaluating&) = delete;
-  ~Evaluating() { module_.train(was_training_); }
-
- private:
-  torch::nn::Module& module_;
-  bool was_training_;
-};
-
 }  // namespace
 
 at::Tensor Network::operator()(const at::Tensor& observation, std::int64_t outputs) const {
@@ -178,50 +158,6 @@ Network make_network(const Rooms& rooms, const TrainOptions& options) {
 Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs) {
   const TrainOptions full = with_defaults(options, rooms.device());
   return std::make_shared<Layers>(learn::architecture_for(rooms, full, outputs), full.fuse);
-}
-
-Policy greedy_policy(Network network, Credit credit) {
-  const bool guarded = credit.fallback != nullptr;
-  const auto counts = std::make_shared<PolicyWithFallback::Counts>();
-  Policy policy = [network = std::move(network), credit = std::move(credit), counts,
-                   latest = TensorAction()](Rooms& rooms) mutable {
-    const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
-    const at::NoGradGuard no_gradient;
-    const Evaluating evaluating(network.module());
-    const auto arithmetic = learn::Arithmetic::for_evaluation();
-    const at::Tensor observation =
-        empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast);
-    observe(rooms, observation);
-    const at::Tensor all = observation.new_zeros({rooms.size(), rooms.cells()});
-    // An evaluation's empty rooms wait for its slowest, and need no network meanwhile.
-    const at::Tensor occupied =
-        observation.select(1, route_plane::people).sum({1, 2}).nonzero().flatten();
-    counts->choices += occupied.size(0);
-    // In pieces, whose activations fit the CPU's cache or the GPU's memory whatever the batch.
-    const std::int64_t piece =
-        std::max<std::int64_t>((rooms.device().is_cuda() ? 1 << 22 : 1 << 13) / rooms.cells(), 1);
-    for (std::int64_t first = 0; first < occupied.size(0); first += piece) {
-      at::Tensor some = occupied.slice(0, first, first + piece);
-      const std::int64_t count = some.size(0);
-      if (some.is_cuda()) {
-        // cuDNN plans anew for each size, so room 0 fills the piece up to one of a few.
-        const auto size = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count));
-        some = at::constant_pad_nd(some, {0, std::min(size, piece) - count});
-      }
-      const at::Tensor inputs = credit.inputs(
-          observation.permute({0, 2, 3, 1}).index_select(0, some).permute({0, 3, 1, 2}), {});
-      const at::Tensor values = credit.scores(network(inputs, credit.outputs), inputs);
-      if (credit.fallback) {
-        counts->overruled +=
-            credit.fallback(values, inputs).narrow(0, 0, count).sum().item<std::int64_t>();
-      }
-      all.index_copy_(0, some.narrow(0, 0, count), values.narrow(0, 0, count));
-    }
-    latest = scores(rooms, all);
-    return latest.action;
-  };
-  if (!guarded) return policy;
-  return PolicyWithFallback{std::move(policy), counts};
 }
 
 }  // namespace vacate

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "vacate/train_options.hpp"
+#include "vacate/train/options.hpp"
 
 namespace vacate::learn {
 

@@ -2,10 +2,10 @@
 
 #include <format>
 
-#include "base/words.hpp"
+#include "base/check_range.hpp"
+#include "vacate/base/options.hpp"
 #include "vacate/error.hpp"
-#include "vacate/settings.hpp"
-#include "vacate/train_options.hpp"
+#include "vacate/train/options.hpp"
 
 namespace vacate {
 namespace {
@@ -44,34 +44,26 @@ void fill_defaults(TrainOptions& options, Device device) {
   }
 }
 
-template <class T>
-void require(std::string_view name, const std::optional<T>& value, double least, double most) {
-  if (!value || (static_cast<double>(*value) >= least && static_cast<double>(*value) <= most))
-    return;
-  throw InputError(std::format("--{} takes {} to {}, not {}", name, decimal(least), decimal(most),
-                               decimal(static_cast<double>(*value))));
-}
-
 void check_ranges(const TrainOptions& options) {
   constexpr double kLongest = 1e12;
-  require("width", options.width, 1, 65'536);
-  require("depth", options.depth, 1, 1'000);
-  require("rooms", options.rooms, 1, kFirstEvaluationRoom);
-  require("updates", options.updates, 1, kLongest);
-  require("minutes", options.minutes, 1e-6, kLongest);
-  require<double>("progress", options.progress, 0, 1e6);
-  require("gamma", options.gamma, 0, 1);
-  require<double>("epsilon", options.epsilon, 0, 1);
-  require("cell-epsilon", options.cell_epsilon, 0, 1);
-  require("final-cell-epsilon", options.final_cell_epsilon, 0, 1);
-  require<double>("anneal", options.anneal, 1e-6, 1);
-  require("target-every", options.target_every, 1, kLongest);
-  require<double>("huber", options.huber, 1e-6, 1e30);
-  require("rate", options.rate, 0, 1e30);
-  require("final-rate", options.final_rate, 0, 1e30);
-  require<std::int64_t>("ramp", options.ramp, 0, kLongest);
-  require<double>("beta1", options.beta1, 0, 0.999'999);
-  require<double>("beta2", options.beta2, 0, 0.999'999);
+  check_range("--width", options.width, 1, 65'536);
+  check_range("--depth", options.depth, 1, 1'000);
+  check_range("--rooms", options.rooms, 1, kFirstEvaluationRoom);
+  check_range("--updates", options.updates, 1, kLongest);
+  check_range("--minutes", options.minutes, 1e-6, kLongest);
+  check_range("--progress", options.progress, 0, 1e6);
+  check_range("--gamma", options.gamma, 0, 1);
+  check_range("--epsilon", options.epsilon, 0, 1);
+  check_range("--cell-epsilon", options.cell_epsilon, 0, 1);
+  check_range("--final-cell-epsilon", options.final_cell_epsilon, 0, 1);
+  check_range("--anneal", options.anneal, 1e-6, 1);
+  check_range("--target-every", options.target_every, 1, kLongest);
+  check_range("--huber", options.huber, 1e-6, 1e30);
+  check_range("--rate", options.rate, 0, 1e30);
+  check_range("--final-rate", options.final_rate, 0, 1e30);
+  check_range("--ramp", options.ramp, 0, kLongest);
+  check_range("--beta1", options.beta1, 0, 0.999'999);
+  check_range("--beta2", options.beta2, 0, 0.999'999);
   if (options.network == "paper" && (options.width || options.depth)) {
     throw InputError("the paper's network has a fixed size; leave out --width and --depth");
   }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "vacate/device.hpp"
-#include "vacate/phases.hpp"
+#include "vacate/trainer.hpp"
 
 #ifdef VACATE_TORCH_CUDA
 #include <c10/cuda/CUDAEvent.h>

@@ -1,6 +1,6 @@
-#include "vacate/ranks.hpp"
+#include "vacate/train/ranks.hpp"
 
-#include "gloo_names.hpp"
+#include "learn/gloo_names.hpp"
 
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
@@ -23,10 +23,11 @@
 #include <sstream>
 #include <thread>
 
+#include "base/check_range.hpp"
 #include "base/cores.hpp"
 #include "base/words.hpp"
+#include "vacate/base/record.hpp"
 #include "vacate/error.hpp"
-#include "vacate/record_file.hpp"
 
 namespace vacate {
 namespace {
@@ -146,9 +147,7 @@ struct Ranks::Group {
 
 Ranks::Ranks(const Launch& launch, double timeout)
     : launch_(launch), group_(std::make_shared<Group>()) {
-  if (!(timeout >= 0.1 && timeout <= 1e6)) {
-    throw InputError(c10::str("--rank-timeout takes 0.1 to 1000000 seconds, not ", timeout));
-  }
+  check_range("--rank-timeout", timeout, 0.1, 1e6);
   group_->timeout = std::chrono::milliseconds(std::llround(1000 * timeout));
   try {
     const auto store = c10::make_intrusive<c10d::TCPStore>(

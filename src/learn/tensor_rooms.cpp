@@ -93,6 +93,10 @@ at::Device torch_device(Device device) {
   return at::kCPU;
 }
 
+at::TensorOptions options_on(const Rooms& rooms, at::ScalarType type) {
+  return at::dtype(type).device(torch_device(rooms.device()));
+}
+
 Stream current_stream(Device device) {
   if (!device.is_cuda()) return nullptr;
   return c10::impl::VirtualGuardImpl(at::kCUDA).getStream(torch_device(device)).native_handle();
@@ -127,8 +131,7 @@ TensorAction directions(const Rooms& rooms, const at::Tensor& wishes) {
 }
 
 at::Tensor empty_observation(const Rooms& rooms, at::ScalarType type, at::MemoryFormat layout) {
-  return at::empty(observation_shape(rooms, type),
-                   at::dtype(type).device(torch_device(rooms.device())), layout);
+  return at::empty(observation_shape(rooms, type), options_on(rooms, type), layout);
 }
 
 void step(Rooms& rooms, const TensorAction& action, const StepTensors& outputs) {

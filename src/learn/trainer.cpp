@@ -1,3 +1,4 @@
+// The trainer's rounds of updates: their limits, metrics and checkpoints.
 #include <ATen/Parallel.h>
 #include <c10/core/Event.h>
 
@@ -9,12 +10,12 @@
 #include <limits>
 #include <utility>
 
-#include "agent.hpp"
-#include "arithmetic.hpp"
-#include "checkpoint.hpp"
-#include "optimizer.hpp"
-#include "phase_clock.hpp"
-#include "repeater.hpp"
+#include "learn/agents/mdqn.hpp"
+#include "learn/arithmetic.hpp"
+#include "learn/checkpoint.hpp"
+#include "learn/repeater.hpp"
+#include "learn/update.hpp"
+#include "rules/backend.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -50,19 +51,6 @@ void prepare_libtorch(const Rooms& rooms) {
   }
 }
 
-Slice slice_of(const Rooms& rooms, const Ranks& ranks) {
-  const std::vector<std::int64_t> sizes = ranks.exchange(rooms.size());
-  return {std::reduce(sizes.begin(), sizes.begin() + ranks.rank()), rooms.size(),
-          std::reduce(sizes.begin(), sizes.end())};
-}
-
-Forward forward(const Network& network, std::int64_t outputs, bool gradient) {
-  return [=](const at::Tensor& observation) {
-    const at::AutoGradMode mode(gradient);
-    return network(observation, outputs);
-  };
-}
-
 /// Its name in safetensors.
 std::string type_name(const at::Tensor& tensor) {
   const at::ScalarType type = tensor.scalar_type();
@@ -72,17 +60,6 @@ std::string type_name(const at::Tensor& tensor) {
                      : tensor.is_signed()         ? "I"
                                                   : "U";
   return c10::str(kind, 8 * tensor.element_size());
-}
-
-Statistics& operator+=(Statistics& sum, const Statistics& more) {
-  sum.episodes += more.episodes;
-  sum.cleared += more.cleared;
-  sum.steps += more.steps;
-  sum.person_steps += more.person_steps;
-  sum.evacuated += more.evacuated;
-  sum.casualties += more.casualties;
-  sum.reward += more.reward;
-  return sum;
 }
 
 }  // namespace
@@ -95,24 +72,7 @@ class Trainer::Loop {
         rooms_(rooms),
         options_(std::move(options)),
         most_episodes_(most_episodes),
-        design_(std::move(design)) {
-    if (&online_.module() == &target_.module()) {
-      throw InputError("the online and target networks are one module; make a new one each time");
-    }
-    if (online_parameters_.values.numel() == 0) {
-      throw InputError("the network has no parameters; register its layers with register_module");
-    }
-    // All ranks start from the first one's weights.
-    if (ranks_.rank() > 0) online_parameters_.values.zero_();
-    ranks_.sum(online_parameters_.values);
-    target_parameters_.values.copy_(online_parameters_.values);
-    // The target reads the online network's buffers, such as running means, and changes none.
-    const auto buffers = online_.module().named_buffers();
-    for (const auto& item : target_.module().named_buffers()) {
-      item.value().set_data(buffers[item.key()]);
-    }
-    target_.module().eval();
-  }
+        update_(rooms, options_, std::move(design), ranks_) {}
 
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
@@ -132,8 +92,8 @@ class Trainer::Loop {
   void restore(const Checkpoint& checkpoint);
 
   [[nodiscard]] const Metrics& metrics() const { return metrics_; }
-  [[nodiscard]] const Network& network() const { return online_; }
-  [[nodiscard]] Policy policy() const { return design_.greedy(online_); }
+  [[nodiscard]] const Network& network() const { return update_.network(); }
+  [[nodiscard]] Policy policy() const { return update_.policy(); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -152,54 +112,26 @@ class Trainer::Loop {
     c10::Event done;
   };
 
-  void update(bool timed);
   void queue(std::int64_t count);
   void wait_for(const Queued& queued) const;
   void collect();
   Metrics report(const std::function<void()>& collect_updates);
   void require_idle() const;
-  void schedule_rate();
   void start_stage();
   void sum_up();
   [[nodiscard]] double share_used() const;
   [[nodiscard]] double episodes_used() const;
   [[nodiscard]] double progress(std::int64_t updates) const;
   std::map<std::string, at::Tensor> memory();
-  [[nodiscard]] at::Tensor zero(at::ScalarType type) const {
-    return at::zeros({}, at::dtype(type).device(device_));
-  }
 
   Ranks ranks_;  ///< outlives the graph that holds its kernels
   Rooms& rooms_;
   TrainOptions options_;
   std::optional<std::int64_t> most_episodes_;
-  learn::Design design_;
-  learn::Agent& agent_ = *design_.agent;
-  Network online_ = design_.make();
-  Network target_ = design_.make();
   at::Device device_ = torch_device(rooms_.device());
-  learn::FlatParameters online_parameters_{online_.module(), device_, true};
-  learn::FlatParameters target_parameters_{target_.module(), device_, false};
-  learn::Optimizer optimizer_{options_, online_parameters_.values};
-
-  // What changes from one update to the next is on the device, where a graph's replay sees it.
-  at::Tensor updates_ = zero(at::kLong);
-  at::Tensor share_used_ = zero(at::kFloat);  ///< `share_used()`, as the host last saw it
-  at::Tensor rate_ = zero(at::kFloat);
-  at::Tensor tally_ =
-      at::zeros(sizeof(Tally) / sizeof(double), at::dtype(at::kDouble).device(device_));
-  at::Tensor loss_sum_ = tally_[0];  ///< not finite if any loss was not
-
-  learn::Learner learner_{.rooms = rooms_,
-                          .slice = slice_of(rooms_, ranks_),
-                          .options = options_,
-                          .online = forward(online_, agent_.outputs(), true),
-                          .bootstrap = {forward(online_, agent_.outputs(), false),
-                                        forward(target_, agent_.outputs(), false)},
-                          .updates = updates_,
-                          .cell_epsilon = zero(at::kDouble).fill_(*options_.cell_epsilon)};
-  learn::PhaseClock clock_{rooms_.device()};
-  learn::Repeater repeater_{device_, options_.graph, [this](bool last) { update(last); }};
+  learn::Update update_;
+  at::Tensor tally_ = at::zeros(sizeof(Tally) / sizeof(double), options_on(rooms_, at::kDouble));
+  learn::Repeater repeater_{device_, options_.graph, [this](bool last) { update_(last); }};
 
   std::deque<Queued> queued_;
   std::int64_t queued_updates_ = 0;  ///< since the run began
@@ -214,57 +146,11 @@ class Trainer::Loop {
   double untimed_seconds_ = 0;
 };
 
-/// The body of the paper's loop, for every room at once.
-void Trainer::Loop::update(bool timed) {
-  // Select the actions by the epsilon-greedy policy derived from Q.
-  clock_.start(timed);
-  const TensorAction action = agent_.act(learner_);
-  clock_.lap();
-
-  // Take them, and observe the rewards and the next state S'.
-  step(rooms_, action, agent_.wanted());
-  clock_.lap();
-
-  // Find the targets Y. Each rank's loss counts as much as its share of the rooms.
-  at::Tensor loss = agent_.loss(learner_);
-  if (const Slice& slice = learner_.slice; slice.count < slice.total) {
-    loss = loss * (static_cast<double>(slice.count) / static_cast<double>(slice.total));
-  }
-  loss_sum_.add_(loss.detach().reshape({}));
-  clock_.lap();
-
-  // Perform a gradient descent step towards them.
-  online_parameters_.gradients.zero_();
-  loss.backward();
-  clock_.lap();
-  ranks_.sum(online_parameters_.gradients);
-  clock_.lap();
-  schedule_rate();
-  optimizer_.step(online_parameters_, rate_);
-
-  // Every so many updates, copy the online network to the target. Only a CPU can branch on that.
-  const at::Tensor due = updates_.add_(1).remainder(*options_.target_every).eq(0);
-  if (!due.is_cpu() || due.item<bool>()) {
-    at::where_out(target_parameters_.values, due, online_parameters_.values,
-                  target_parameters_.values);
-  }
-  clock_.lap();
-}
-
-void Trainer::Loop::schedule_rate() {
-  const at::Tensor done = updates_.to(at::kFloat);
-  const at::Tensor progress =
-      options_.updates ? share_used_.maximum(done / *options_.updates) : share_used_;
-  const at::Tensor line =
-      progress.clamp_max(1) * (*options_.final_rate - *options_.rate) + *options_.rate;
-  at::mul_out(rate_, line, ((done + 1) / (options_.ramp + 1)).clamp_max(1));
-}
-
 void Trainer::Loop::start_stage() {
   staged_episodes_ = episodes_used();
   const double chance = std::lerp(*options_.cell_epsilon, *options_.final_cell_epsilon,
                                   std::min(1.0, progress(queued_updates_) / options_.anneal));
-  learner_.cell_epsilon.fill_(chance);
+  update_.learner.cell_epsilon.fill_(chance);
 }
 
 double Trainer::Loop::progress(std::int64_t updates) const {
@@ -290,18 +176,19 @@ void Trainer::Loop::queue(std::int64_t count) {
   const at::AutoGradMode gradients(true);
   const auto arithmetic = learn::Arithmetic::for_training(options_.precision == "bf16");
   const Clock::time_point since = Clock::now();
-  loss_sum_.zero_();
+  update_.loss_sum.zero_();
   ranks_.watch([&] {
     for (const std::int64_t last = queued_updates_ + count; queued_updates_ < last;) {
       const std::int64_t into_stage = queued_updates_ % kUpdatesPerStage;
       if (into_stage == 0) start_stage();
-      share_used_.fill_(share_used());
+      update_.share_used.fill_(share_used());
       const std::int64_t times = std::min(last - queued_updates_, kUpdatesPerStage - into_stage);
       repeater_.repeat(times);
       queued_updates_ += times;
     }
   });
-  tally_[1].copy_(rate_);
+  tally_[0].copy_(update_.loss_sum);
+  tally_[1].copy_(update_.rate);
   rooms_.take_statistics(&static_cast<Tally*>(tally_.data_ptr())->episodes,
                          current_stream(rooms_.device()));
   Queued& queued = queued_.emplace_back(
@@ -328,12 +215,12 @@ void Trainer::Loop::collect() {
   const std::vector<Tally> tallies = ranks_.exchange(mine);
   for (const Tally& tally : tallies) {
     metrics_.loss += tally.loss;
-    metrics_.episodes += tally.episodes;
+    metrics_.episodes = rules::AddStatistics{}(metrics_.episodes, tally.episodes);
     metrics_.all_episodes += tally.episodes.episodes;
   }
   // All ranks go by one clock, so that they take the same decisions.
   const double seconds = std::ranges::max(tallies, {}, &Tally::seconds).seconds;
-  if (!busy()) shares_ = clock_.take_shares();
+  if (!busy()) shares_ = update_.clock.take_shares();
   for (std::size_t i = 0; i < shares_.size(); ++i) metrics_.phases.at(i) += shares_.at(i) * seconds;
   metrics_.seconds += seconds;
   metrics_.updates += oldest.updates;
@@ -346,7 +233,7 @@ void Trainer::Loop::require_idle() const {
 
 /// Works out the metrics that follow from the others.
 void Trainer::Loop::sum_up() {
-  const std::int64_t rooms = learner_.slice.total;
+  const std::int64_t rooms = update_.learner.slice.total;
   metrics_.transitions = metrics_.updates * rooms;
   const std::int64_t timed = metrics_.updates - untimed_updates_;
   metrics_.transitions_per_s =
@@ -387,7 +274,8 @@ Metrics Trainer::Loop::advance(std::int64_t count) {
       std::int64_t times = last - metrics_.updates;
       if (most_episodes_) {
         // An update ends at most one episode in each room, so this stops at the very update.
-        const std::int64_t safe = (*most_episodes_ - metrics_.all_episodes) / learner_.slice.total;
+        const std::int64_t safe =
+            (*most_episodes_ - metrics_.all_episodes) / update_.learner.slice.total;
         const std::int64_t in_stage = kUpdatesPerStage - metrics_.updates % kUpdatesPerStage;
         times = std::clamp<std::int64_t>(safe, 1, std::min(times, in_stage));
       }
@@ -427,20 +315,12 @@ std::map<std::string, at::Tensor> Trainer::Loop::memory() {
   const auto view = []<class T>(T& number) {
     return at::from_blob(&number, {}, c10::CppTypeToScalarType<T>::value);
   };
-  std::map<std::string, at::Tensor> all{{"online", online_parameters_.values},
-                                        {"target", target_parameters_.values},
-                                        {"updates", updates_},
-                                        {"episodes", view(metrics_.all_episodes)},
-                                        {"staged_episodes", view(staged_episodes_)},
-                                        {"seconds", view(metrics_.seconds)},
-                                        {"untimed_updates", view(untimed_updates_)},
-                                        {"untimed_seconds", view(untimed_seconds_)},
-                                        {"cell_epsilon", learner_.cell_epsilon}};
-  for (const auto& [name, tensor] : optimizer_.memory()) all["optimizer/" + name] = tensor;
-  for (const auto& item : online_.module().named_buffers()) {
-    all["buffers/" + item.key()] = item.value();
-  }
-  for (const auto& [name, tensor] : agent_.memory()) all[c10::str(learn::kPerRoom, name)] = tensor;
+  std::map<std::string, at::Tensor> all = update_.memory();
+  all.insert({{"episodes", view(metrics_.all_episodes)},
+              {"staged_episodes", view(staged_episodes_)},
+              {"seconds", view(metrics_.seconds)},
+              {"untimed_updates", view(untimed_updates_)},
+              {"untimed_seconds", view(untimed_seconds_)}});
   return all;
 }
 
@@ -462,7 +342,7 @@ void Trainer::Loop::restore(const Checkpoint& checkpoint) {
   require_idle();
   const auto stored = [&](const std::string& name, const at::Tensor& like) {
     at::Tensor host = at::empty(like.sizes(), like.scalar_type());
-    learn::take_bytes(checkpoint, name, type_name(like), like.sizes().vec(), learner_.slice)
+    learn::take_bytes(checkpoint, name, type_name(like), like.sizes().vec(), update_.learner.slice)
         .copy(static_cast<char*>(host.data_ptr()), host.nbytes());
     return host;
   };
@@ -473,8 +353,9 @@ void Trainer::Loop::restore(const Checkpoint& checkpoint) {
     generator.set_state(stored(name, generator.get_state()));
   }
   const Stream stream = current_stream(rooms_.device());
-  rooms_.set_state(learn::take_state(checkpoint, learner_.slice, rooms_.state(stream)), stream);
-  first_update_ = queued_updates_ = metrics_.updates = updates_.item<std::int64_t>();
+  rooms_.set_state(learn::take_state(checkpoint, update_.learner.slice, rooms_.state(stream)),
+                   stream);
+  first_update_ = queued_updates_ = metrics_.updates = update_.learner.updates.item<std::int64_t>();
   sum_up();
 }
 
@@ -484,8 +365,16 @@ Trainer::Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks) {
   full.training.rooms = rooms.size();
   full = sized_recipe(full, rooms.config());
   prepare_libtorch(rooms);
-  loop_ = std::make_unique<Loop>(rooms, full.training, full.agent.train_episodes,
-                                 learn::built_in_design(rooms, full), ranks);
+  const AgentKind& kind = find_agent(full.agent.agent);
+  const TrainOptions options = full.training;
+  const std::int64_t outputs = kind.outputs(rooms, options);
+  learn::Design design{kind.make(rooms, full), outputs,
+                       [&rooms, options, outputs] { return make_network(rooms, options, outputs); },
+                       [&kind, &rooms, options](const Network& network) {
+                         return kind.greedy(network, rooms, options);
+                       }};
+  loop_ =
+      std::make_unique<Loop>(rooms, options, full.agent.train_episodes, std::move(design), ranks);
 }
 
 Trainer::Trainer(Rooms& rooms, const TrainOptions& options, const std::function<Network()>& make,
@@ -493,8 +382,9 @@ Trainer::Trainer(Rooms& rooms, const TrainOptions& options, const std::function<
   const TrainOptions full = with_defaults(options, rooms.device());
   check_trainable(rooms);
   prepare_libtorch(rooms);
-  loop_ = std::make_unique<Loop>(rooms, full, std::nullopt,
-                                 learn::own_design(rooms, full, make, std::move(credit)), ranks);
+  learn::Design design{learn::make_mdqn(rooms, full, credit), credit.outputs, make,
+                       [credit](const Network& network) { return greedy_policy(network, credit); }};
+  loop_ = std::make_unique<Loop>(rooms, full, std::nullopt, std::move(design), ranks);
 }
 
 Trainer::~Trainer() = default;
@@ -516,5 +406,21 @@ const Metrics& Trainer::metrics() const { return loop_->metrics(); }
 Weights Trainer::weights() const { return network().weights(); }
 const Network& Trainer::network() const { return loop_->network(); }
 Policy Trainer::policy() const { return loop_->policy(); }
+
+Rooms training_rooms(RoomsConfig config, Slice slice) {
+  config.rooms = slice.count;
+  config.first_room += slice.first;
+  config.autoreset = Autoreset::same_step;
+  return Rooms(std::move(config));
+}
+
+Trained train(RoomsConfig config, const TrainOptions& options, const OnMetrics& on_metrics) {
+  const TrainOptions sized = sized_for(options, config);
+  Rooms rooms = training_rooms(std::move(config), {.count = *sized.rooms});
+  const Recipe recipe{AgentOptions(), sized};
+  Trainer trainer(rooms, recipe);
+  const Metrics metrics = trainer.run(on_metrics);
+  return {trainer.weights(), trainer.policy(), metrics};
+}
 
 }  // namespace vacate

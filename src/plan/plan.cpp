@@ -60,6 +60,29 @@ std::span<const std::int32_t> Plan::distances(int neighbours) const {
   return cache.values;
 }
 
+std::vector<Exit> find_exits(const Plan& plan) {
+  const auto cols = static_cast<std::uint32_t>(plan.cols());
+  const std::span<const Cell> cells = plan.cells();
+  std::vector<bool> taken(cells.size());
+  std::vector<Exit> exits;
+  for (std::uint32_t first = 0; first < cells.size(); ++first) {
+    if (cells[first] != Cell::exit || taken[first]) continue;
+    std::vector<std::uint32_t> joined{first};
+    taken[first] = true;
+    for (std::size_t i = 0; i < joined.size(); ++i) {
+      for (const Offset step : kDirections) {
+        const int row = static_cast<int>(joined[i] / cols) + step.row;
+        const int col = static_cast<int>(joined[i] % cols) + step.col;
+        if (plan.at(row, col) != Cell::exit || taken[row * cols + col]) continue;
+        taken[joined.emplace_back(row * cols + col)] = true;
+      }
+    }
+    std::ranges::sort(joined);
+    exits.push_back({std::move(joined)});
+  }
+  return exits;
+}
+
 Census take_census(const Plan& plan, int neighbours) {
   const std::span<const Cell> cells = plan.cells();
   const std::span<const std::int32_t> distances = plan.distances(neighbours);

@@ -1,5 +1,6 @@
 #include "vacate/plan_edits.hpp"
 
+#include <cstdlib>
 #include <format>
 #include <utility>
 
@@ -115,21 +116,6 @@ std::vector<Offset> cells_of_segment(const Plan& plan, const Request& request) {
   return cells;
 }
 
-/// Walls off `cells` and, with `spread`, all that are joined to them side by side and of `kind`.
-void wall_off(Draft& draft, std::vector<Offset> cells, Cell kind, bool spread) {
-  for (const Offset cell : cells) draft.at(cell.row, cell.col) = Cell::wall;
-  while (spread && !cells.empty()) {
-    for (const Offset cell : std::exchange(cells, {})) {
-      for (const Offset step : std::span(kDirections).first(4)) {
-        const Offset next{cell.row + step.row, cell.col + step.col};
-        if (!draft.contains(next.row, next.col) || draft.at(next.row, next.col) != kind) continue;
-        draft.at(next.row, next.col) = Cell::wall;
-        cells.push_back(next);
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Plan add_exits(const Plan& plan, std::span<const std::string> places) {
@@ -152,22 +138,43 @@ Plan add_exits(const Plan& plan, std::span<const std::string> places) {
 Plan close_exits(const Plan& plan, std::span<const std::string> places) {
   if (places.empty()) return plan;
   Draft draft = Draft::copy_of(plan);
+  const std::vector<Exit> exits = find_exits(plan);
   for (const std::string& place : places) {
     const Request request{"close-exit", place, "ROW,COL or a rectangle ROW,COL:ROW,COL"};
-    std::vector<Offset> cells;
-    collect(rectangle_in(plan, request), cells,
-            [&](Offset cell) { return plan.at(cell.row, cell.col) == Cell::exit; });
-    if (cells.empty()) {
-      request.refuse("no exit is there; 'vacate info' draws the plan with its coordinates");
+    const Zone box = rectangle_in(plan, request);
+    const auto named = [&](std::uint32_t cell) {
+      const auto [row, col] = std::div(static_cast<int>(cell), plan.cols());
+      return box.top <= row && row <= box.bottom && box.left <= col && col <= box.right;
+    };
+    bool found = false;
+    for (const Exit& exit : exits) {
+      if (std::ranges::none_of(exit.cells, named)) continue;
+      found = true;
+      // One cell stands for its whole exit.
+      for (const std::uint32_t cell : exit.cells) {
+        if (named(cell) || !place.contains(':')) draft.cells[cell] = Cell::wall;
+      }
     }
-    wall_off(draft, std::move(cells), Cell::exit, place.find(':') == std::string::npos);
+    if (!found)
+      request.refuse("no exit is there; 'vacate info' draws the plan with its coordinates");
   }
   return std::move(draft).finish(plan.name());
 }
 
 Plan wall_outside(const Plan& plan) {
   Draft draft = Draft::copy_of(plan);
-  wall_off(draft, floor_along(edges_called("border", plan), plan), Cell::floor, true);
+  std::vector<Offset> front = floor_along(edges_called("border", plan), plan);
+  for (const Offset cell : front) draft.at(cell.row, cell.col) = Cell::wall;
+  while (!front.empty()) {
+    for (const Offset cell : std::exchange(front, {})) {
+      for (const Offset step : std::span(kDirections).first(4)) {
+        const auto [row, col] = Offset{cell.row + step.row, cell.col + step.col};
+        if (!draft.contains(row, col) || draft.at(row, col) != Cell::floor) continue;
+        draft.at(row, col) = Cell::wall;
+        front.push_back({row, col});
+      }
+    }
+  }
   if (std::ranges::find(draft.cells, Cell::floor) == draft.cells.end()) {
     throw InputError(
         "--wall-outside leaves no floor, since the outer wall has a gap: close it with --exit");

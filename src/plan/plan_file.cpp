@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <format>
+#include <ranges>
 #include <system_error>
 
 #include "plan/readers.hpp"
@@ -93,6 +94,11 @@ std::string plan_text(const Plan& plan, std::string_view separator) {
     }
   }
   return text;
+}
+
+std::vector<std::filesystem::path> files_of(std::span<const Plan> plans) {
+  return plans | std::views::transform(&Plan::name) |
+         std::ranges::to<std::vector<std::filesystem::path>>();
 }
 
 }  // namespace vacate

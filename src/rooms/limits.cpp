@@ -5,6 +5,7 @@
 #include <format>
 #include <limits>
 
+#include "base/check_range.hpp"
 #include "base/cores.hpp"
 #include "gpu.hpp"
 #include "vacate/error.hpp"
@@ -15,17 +16,11 @@ namespace {
 constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
 constexpr int kMostThreads = 1024;
 
-void check_range(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value < least || value > most) {
-    throw InputError(std::format("{} is {}: it must be from {} to {}", name, value, least, most));
-  }
-}
-
 void check_starts(const RoomsConfig& config, int rows, int cols) {
   if (config.people && config.density) {
     throw InputError("both people and density are set: give one of them");
   }
-  if (config.people) check_range("people", *config.people, config.zones.empty() ? 1 : 0, kMost);
+  check_range("people", config.people, config.zones.empty() ? 1 : 0, kMost);
   if (config.density && !(*config.density > 0 && *config.density <= 1)) {
     throw InputError(
         std::format("density is {}: it must be above 0 and at most 1", *config.density));
@@ -94,9 +89,9 @@ void refuse_memory(Device device, double bytes) {
       bytes / 1e9, device.name(), static_cast<double>(device.free_memory()) / 1e9));
 }
 
-void check_probability(const char* name, double value) {
-  if (value >= 0 && value <= 1) return;
-  throw InputError(std::format("{} is {}: a probability must be from 0 to 1", name, value));
+void require_memory(Device device, double bytes) {
+  if (bytes > 1e8 && bytes > static_cast<double>(device.free_memory()))
+    refuse_memory(device, bytes);
 }
 
 RoomsConfig resolve(RoomsConfig config) {
@@ -112,10 +107,10 @@ RoomsConfig resolve(RoomsConfig config) {
   if (config.neighbours != 4 && config.neighbours != 8) {
     throw InputError(std::format("neighbours is {}: it must be 4 or 8", config.neighbours));
   }
-  if (config.max_steps) check_range("max-steps", *config.max_steps, 1, kMost);
+  check_range("max-steps", config.max_steps, 1, kMost);
   check_range("ignitions", config.fire.ignitions, 0, kMost);
-  check_probability("the fire's spread", config.fire.spread);
-  check_probability("the smoke's spread", config.fire.smoke_spread);
+  check_range("the fire's spread", config.fire.spread, 0, 1);
+  check_range("the smoke's spread", config.fire.smoke_spread, 0, 1);
   check_rewards(config.rewards);
   check_range("threads", config.threads, 0, kMostThreads);
   if (!supported(config.simd)) {
@@ -126,10 +121,7 @@ RoomsConfig resolve(RoomsConfig config) {
   const int cols = std::ranges::max(config.plans, {}, &Plan::cols).cols();
   check_starts(config, rows, cols);
   // Each plan's cells and distances stay on the host.
-  const double plan_bytes = 5.0 * rows * cols * static_cast<double>(config.plans.size());
-  if (plan_bytes > 1e9 && plan_bytes > static_cast<double>(Device{}.free_memory())) {
-    refuse_memory({}, plan_bytes);
-  }
+  require_memory({}, 5.0 * rows * cols * static_cast<double>(config.plans.size()));
   for (Plan& plan : config.plans) plan = padded(plan, rows, cols);
   if (config.threads == 0) config.threads = default_threads();
   if (config.simd == Simd::best) config.simd = best_simd();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/backend.hpp"
+#include "vacate/rooms.hpp"
 
 namespace vacate {
 

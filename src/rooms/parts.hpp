@@ -15,15 +15,9 @@ struct Rooms::Parts {
   std::int64_t most_people = 0;
   std::int64_t farthest = 0;  ///< the largest D
 
-  /// `script(stages)` must not throw.
-  template <class Script>
-  void run(Stream stream, const Script& script) {
-    const auto call = [](const void* context, rules::Stages& stages) {
-      (*static_cast<const Script*>(context))(stages);
-    };
-    backend->run(batch, layout.workspace, {&script, call}, stream);
+  void run(const rules::Work& work, Stream stream) const {
+    backend->run(batch, layout.workspace, work, stream);
   }
-
   /// Without waiting.
   void forget_episodes(Stream stream) const;
 

@@ -6,6 +6,7 @@
 #include <format>
 #include <limits>
 
+#include "base/check_range.hpp"
 #include "cpu/backend.hpp"
 #include "gpu.hpp"
 #include "rooms/limits.hpp"
@@ -38,7 +39,7 @@ rules::Batch describe(const RoomsConfig& config) {
   batch.last_word = ~u64{0} >> (batch.words * 64 - batch.cells);
   batch.plane_size = batch.rooms * batch.words;
   for (std::size_t d = 0; d < kDirections.size(); ++d) {
-    const int offset = kDirections[d].row * plan.cols() + kDirections[d].col;
+    const int offset = index_change(static_cast<int>(d) + 1, plan.cols());
     batch.offsets[d] = offset;
     batch.short_offsets |= static_cast<u64>(offset & 255) << 8 * d;
   }
@@ -93,8 +94,8 @@ struct ActionReader {
   const Rooms* rooms;
 
   Selection operator()(const Scores& action) const {
-    check_probability("epsilon", action.epsilon);
-    check_probability("cell_epsilon", action.cell_epsilon);
+    check_range("epsilon", action.epsilon, 0, 1);
+    check_range("cell_epsilon", action.cell_epsilon, 0, 1);
     return {Selection::From::scores, sized(*rooms, "scores", action.values, rooms->cells()),
             threshold(action.epsilon), threshold(action.cell_epsilon), action.live_cell_epsilon};
   }
@@ -165,8 +166,10 @@ Rooms::~Rooms() = default;
 
 void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream) {
   const rules::Batch& batch = parts_->batch;
-  rules::WholeStep whole{.selects = !std::holds_alternative<PackedMask>(action),
-                         .selection = std::visit(ActionReader{this}, action)};
+  rules::Work work;
+  auto& whole = std::get<rules::WholeStep>(work);
+  whole.selects = !std::holds_alternative<PackedMask>(action);
+  whole.selection = std::visit(ActionReader{this}, action);
   whole.selection.out = batch.chosen;
   const bool one_cell = std::holds_alternative<OneCell>(action);
 
@@ -207,40 +210,25 @@ void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream
     throw InputError("people and the packed mask are the same array: give each its own");
   }
 
-  if (parts_->backend->step_at_once(batch, whole, stream)) return;
-  parts_->run(stream, [&](rules::Stages& stages) {
-    if (whole.selects) stages.select(whole.selection);
-    stages.step(call);
-    for (int output = 0; output < kOutputs; ++output) {
-      if (!wants(output)) continue;
-      stages.expand(whole.outputs[output]);
-      if (output == kBeforeRestart && whole.restarts_later) {
-        stages.restart(batch.restarting, call.people);
-      }
-    }
-  });
+  parts_->run(work, stream);
 }
 
 void Rooms::reset(std::span<const std::uint8_t> which, Stream stream) {
-  const std::uint8_t* flags = sized_or_null(*this, "the array of rooms to reset", which, 1);
-  parts_->run(stream, [&](rules::Stages& stages) { stages.restart(flags, nullptr); });
+  parts_->run(rules::Restart{sized_or_null(*this, "the array of rooms to reset", which, 1)},
+              stream);
 }
 
 void Rooms::observe(const Observation& observation, Stream stream) {
-  const Expansion expansion = expansion_of(*this, "the observation", observation);
-  parts_->run(stream, [&](rules::Stages& stages) { stages.expand(expansion); });
+  parts_->run(expansion_of(*this, "the observation", observation), stream);
 }
 
 void Rooms::nearest(std::span<std::uint64_t> selected, Stream stream) {
-  u64* out = sized(*this, "the packed mask", selected, words());
-  parts_->run(stream, [&](rules::Stages& stages) { stages.nearest(out); });
+  parts_->run(rules::Nearest{sized(*this, "the packed mask", selected, words())}, stream);
 }
 
 void Rooms::random(std::span<std::uint64_t> selected, Stream stream) {
-  const Selection selection{.from = Selection::From::random,
-                            .room_threshold = threshold(1),
-                            .out = sized(*this, "the packed mask", selected, words())};
-  parts_->run(stream, [&](rules::Stages& stages) { stages.select(selection); });
+  u64* out = sized(*this, "the packed mask", selected, words());
+  parts_->run(Selection{.room_threshold = threshold(1), .out = out}, stream);
 }
 
 const RoomsConfig& Rooms::config() const { return parts_->config; }

@@ -3,30 +3,41 @@
 
 #include <cstddef>
 #include <memory>
+#include <variant>
 
 #include "rules/batch.hpp"
 
 namespace vacate::rules {
 
-/// The stages that calls are made of. Each sees the finished results of those before it.
-class Stages {
- public:
-  virtual void select(const Selection& selection) = 0;
-  virtual void nearest(u64* out) = 0;
-  virtual void step(const StepCall& call) = 0;
-  /// Restarts the rooms whose flag is set, or all if `which` is null.
-  virtual void restart(const u8* which, u64* people_out) = 0;
-  virtual void expand(const Expansion& expansion) = 0;
-
- protected:
-  ~Stages() = default;
+struct Nearest {
+  u64* out;
 };
-
-/// A borrowed callable that runs stages. Unlike std::function it never allocates.
-struct Script {
-  const void* context;
-  void (*run)(const void* context, Stages& stages);
+/// The rooms whose flag is set, or all if `which` is null.
+struct Restart {
+  const u8* which;
 };
+/// One call of a batch. A bare `Selection` is the `random` policy.
+using Work = std::variant<WholeStep, Selection, Nearest, Restart, Expansion>;
+
+/// Does it with `stages`, each of whose calls sees the finished results of those before it.
+template <class Stages>
+[[gnu::always_inline]] inline void perform(const Work& work, const Batch& batch, Stages& stages) {
+  if (const auto* random = std::get_if<Selection>(&work)) return stages.select(*random);
+  if (const auto* nearest = std::get_if<Nearest>(&work)) return stages.nearest(nearest->out);
+  if (const auto* restart = std::get_if<Restart>(&work))
+    return stages.restart(restart->which, nullptr);
+  if (const auto* expansion = std::get_if<Expansion>(&work)) return stages.expand(*expansion);
+
+  const WholeStep& whole = *std::get_if<WholeStep>(&work);
+  if (whole.selects) stages.select(whole.selection);
+  stages.step(whole.call);
+  for (int output = 0; output < WholeStep::kOutputs; ++output) {
+    if (whole.outputs[output].out != nullptr) stages.expand(whole.outputs[output]);
+    if (output == WholeStep::kBeforeRestart && whole.restarts_later) {
+      stages.restart(batch.restarting, whole.call.people);
+    }
+  }
+}
 
 /// What a back end asks of the batch's memory.
 struct Needs {
@@ -42,13 +53,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
   [[nodiscard]] virtual Needs needs() const = 0;
-  /// Runs the script for every room. It may be called once for each part of the batch, from
-  /// several threads.
-  virtual void run(const Batch& batch, std::byte* workspace, Script script, Stream stream) = 0;
-  /// Does all of a step in one go, if it has a way to. Otherwise the batch runs the stages.
-  virtual bool step_at_once(const Batch& /*batch*/, const WholeStep& /*whole*/, Stream /*stream*/) {
-    return false;
-  }
+  virtual void run(const Batch& batch, std::byte* workspace, const Work& work, Stream stream) = 0;
   /// Sums `Batch::finished` into `sum`, which is on the device.
   virtual void add_up(const Batch& batch, std::byte* workspace, Statistics* sum, Stream stream) = 0;
 };

@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "vacate/config.hpp"
-#include "vacate/rooms.hpp"
 
 namespace vacate::rules {
 

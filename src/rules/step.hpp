@@ -1,5 +1,15 @@
-// A step of a room: people move into the open cells, then fire and smoke spread.
-// docs/model.md states the rule in words.
+// A step of a room. The agent selects cells, not people, and all moves happen at once:
+//
+//   open    = the selected cells that are exits, or floor with nobody and no fire on it
+//   waiting = all people
+//   for tier in (moves that bring a person nearer an exit, any move):
+//     for direction in an order drawn for this room, step and tier:
+//       everyone waiting whose neighbour in that direction is open,
+//       and whose move belongs to the tier, moves there;
+//       they are no longer waiting, and those cells are no longer open
+//   those who stepped on an exit have left
+//   each selected cell earns `exit`, `move`, `nobody` or `blocked`
+//   fire and smoke spread, and whoever stands in the fire is a casualty
 #pragma once
 
 #include "rules/fire.hpp"

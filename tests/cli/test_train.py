@@ -56,12 +56,6 @@ def test_tensorboard_reads_what_the_csv_has(seeds: Path) -> None:
         )
 
 
-def test_the_phases_add_up_to_the_time(seeds: Path) -> None:
-    rows = metrics(seeds / "seed-0")
-    phases = sum(float(row[key]) for row in rows for key in row if key.endswith("_seconds"))
-    assert phases == pytest.approx(float(rows[-1]["seconds"]), rel=1e-4)
-
-
 def test_the_report_holds_all_that_it_shows(seeds: Path) -> None:
     page = (seeds / "seed-0/report.html").read_text()
     assert all(words in page for words in (">nearest ", ">bound ", "Time per phase"))

@@ -2,7 +2,7 @@
 
 #include <print>
 
-#include "vacate/beliefs.hpp"
+#include "vacate/bdi/beliefs.hpp"
 
 int main(int argc, char** argv) {
   using namespace vacate;

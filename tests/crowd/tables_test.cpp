@@ -1,6 +1,6 @@
 // What a file of belief tables may hold. test_inference.py checks the posteriors.
 #include "harness/refusal.hpp"
-#include "vacate/beliefs.hpp"
+#include "vacate/bdi/beliefs.hpp"
 
 namespace vacate::test {
 namespace {

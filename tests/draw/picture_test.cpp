@@ -6,9 +6,9 @@
 #include <memory>
 
 #include "expect.hpp"
+#include "vacate/base/output_file.hpp"
 #include "vacate/draw.hpp"
 #include "vacate/generate.hpp"
-#include "vacate/output_file.hpp"
 
 namespace vacate::test {
 namespace {
@@ -107,7 +107,7 @@ TEST(OutputFile, ReplacesAFileWholeAndLeavesNothingElse) {
 
 TEST(OutputFile, RefusesItsInputUnderAnyName) {
   const Folder folder;
-  const std::vector<Plan> inputs{read_plan(folder.put("plan.txt", "E."))};
+  const auto inputs = files_of(std::array{read_plan(folder.put("plan.txt", "E."))});
   std::filesystem::create_symlink("plan.txt", folder.path / "link.txt");
   const auto refused = [&](const char* name, std::string_view cause) {
     return refuses([&] { return OutputFile(folder.path / name, {".txt"}, inputs); }, {cause});

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "vacate/bdi.hpp"
-#include "vacate/benchmark.hpp"
 #include "vacate/generate.hpp"
+#include "vacate/study/benchmark.hpp"
 
 namespace vacate {
 namespace {

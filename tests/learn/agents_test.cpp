@@ -153,7 +153,7 @@ TEST(Agents, RefuseOptionsThatTheyCannotHonour) {
     return [=] { sized_recipe(recipe, paper_room()); };
   };
   EXPECT_THAT(sizing({.agent = {.agent = "ppo"}}), refused_with("one of mdqn, dqn, iql"));
-  EXPECT_THAT(sizing({.agent = {.replay = 5}}), refused_with("only --agent dqn"));
+  EXPECT_THAT(sizing({.agent = {.replay = 5}}), refused_with("mdqn has no replay"));
   EXPECT_THAT(sizing({{.agent = "iql"}, {.credit = "shared"}}), refused_with("leave out --credit"));
   Recipe huge = default_recipe("dqn");
   huge.agent.replay = 1 << 24;

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "vacate/error.hpp"
-#include "vacate/rooms.hpp"
+#include "vacate/evaluate.hpp"
 
 namespace vacate {
 
@@ -15,6 +15,16 @@ inline RoomsConfig drawn(std::string_view plan, std::int64_t rooms = 1) {
 
 inline RoomsConfig paper_room(std::int64_t rooms = 1, Device device = {}) {
   return {.plans = {paper_plan()}, .rooms = rooms, .people = 18, .device = device, .threads = 1};
+}
+
+inline RoomsConfig hall(int side) {
+  std::vector<Cell> cells(static_cast<std::size_t>(side) * side, Cell::floor);
+  cells[0] = Cell::exit;
+  return {.plans = {Plan(side, side, cells)}, .people = 3, .threads = 1};
+}
+
+inline Evaluation tried(const RoomsConfig& config, const Policy& policy) {
+  return evaluate(config, policy, {.episodes = 200});
 }
 
 /// Matches a callable that throws an InputError whose message has these words.

@@ -3,9 +3,9 @@
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include "evaluate/routes/routes.hpp"
 #include "fixtures.hpp"
 #include "vacate/evaluate.hpp"
-#include "vacate/routes.hpp"
 #include "vacate/torch/network.hpp"
 #include "vacate/torch/rooms.hpp"
 

@@ -1,7 +1,9 @@
 // The training loop, with networks and losses whose every update can be worked out by hand.
 #include "vacate/torch/trainer.hpp"
 
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "fixtures.hpp"
 #include "vacate/torch/rooms.hpp"
@@ -143,6 +145,19 @@ void expect_exploration_to_fall(Device device) {
 
 TEST(Trainer, ExplorationFallsInStages) { expect_exploration_to_fall({}); }
 TEST_F(OnGpu, TheGraphsExplorationFalls) { expect_exploration_to_fall(gpu); }
+
+TEST(Trainer, TimeGoesToThePhaseThatTookIt) {
+  Rooms rooms(paper_room());
+  constexpr auto kNap = std::chrono::milliseconds(30);
+  Credit credit = with_loss(rooms, [&](const at::Tensor& q, const Transition&, const Bootstrap&) {
+    std::this_thread::sleep_for(kNap);
+    return q.mean();
+  });
+  const Metrics metrics = Trainer(rooms, {}, make_level, credit).update(2);
+  // A sleep is never short, so this holds however busy the machine is.
+  const auto targets = std::ranges::find(kPhases, "targets") - kPhases.begin();
+  EXPECT_GE(metrics.phases.at(targets), 2 * std::chrono::duration<double>(kNap).count());
+}
 
 /// Whether cuDNN would try all its kernels, and whether either library would round to TF32.
 std::pair<bool, bool> arithmetic_now() {

@@ -50,6 +50,12 @@ TEST(Exits, CloseWholeByACellAndInPartByARectangle) {
   EXPECT_TRUE(refuses([&] { closed(kDoors, {"1,1"}); }, {"--close-exit", "no exit is there"}));
 }
 
+TEST(Exits, AreJoinedByCornersToo) {
+  constexpr std::string_view kSlanted = "###E#\n##E.#\n#E..E\n";
+  EXPECT_EQ(find_exits(parse_plan(kSlanted)).size(), 2U);
+  EXPECT_EQ(closed(kSlanted, {"1,2"}), "#####\n###.#\n##..E\n");
+}
+
 TEST(Outside, EndsAtWallsAndExits) {
   EXPECT_EQ(plan_text(wall_outside(parse_plan(".....\n..#..\n.E.#.\n..#.."))),
             "#####\n#####\n#E.##\n#####\n");

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "vacate/rooms.hpp"
-#include "vacate/train_options.hpp"
+#include "vacate/train/options.hpp"
 
 namespace vacate {
 
@@ -51,7 +51,8 @@ struct Credit {
   std::function<at::Tensor(const at::Tensor& scores, const at::Tensor& inputs)> fallback;
 };
 
-/// The planes of ../routes.hpp, channels-last [N, 8, H, W], for a float32 or bfloat16 observation.
+/// The planes that docs/training.md lists under "Routes", channels-last [N, 8, H, W], for a float32
+/// or bfloat16 observation.
 at::Tensor route_planes(const at::Tensor& observation, int neighbours,
                         const at::Tensor& earlier = {});
 

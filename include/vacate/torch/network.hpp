@@ -7,7 +7,8 @@
 
 #include "vacate/policy.hpp"
 #include "vacate/torch/credit.hpp"
-#include "vacate/weights.hpp"
+#include "vacate/torch/rooms.hpp"
+#include "vacate/train/weights.hpp"
 
 namespace vacate {
 
@@ -42,8 +43,14 @@ Network make_network(const Rooms& rooms, const TrainOptions& options);
 Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs);
 
 /// Selects the p cells that `credit` scores highest, in float32. The network must be on the rooms'
-/// device. The policy shares it, and so follows further training. If the credit has a fallback, it
-/// is a `PolicyWithFallback`.
+/// device. The policy shares it, and so follows further training.
 Policy greedy_policy(Network network, Credit credit);
+
+/// `one_cell`, `directions` or another action of torch/rooms.hpp.
+using ActionForm = std::function<TensorAction(const Rooms&, const at::Tensor&)>;
+/// The same for another agent: `best` turns the outputs on some rooms into a row of that action for
+/// each.
+Policy greedy_policy(Network network, std::int64_t outputs,
+                     std::function<at::Tensor(const at::Tensor& output)> best, ActionForm form);
 
 }  // namespace vacate

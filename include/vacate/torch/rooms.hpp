@@ -12,6 +12,8 @@
 namespace vacate {
 
 at::Device torch_device(Device device);
+/// For a tensor of that type on the rooms' device.
+at::TensorOptions options_on(const Rooms& rooms, at::ScalarType type);
 /// LibTorch's current stream on that device.
 Stream current_stream(Device device);
 

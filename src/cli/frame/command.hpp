@@ -26,25 +26,11 @@
 #include <string_view>
 #include <vector>
 
+#include "vacate/base/options.hpp"
+#include "vacate/error.hpp"
 #include "vacate/room_options.hpp"
-#include "vacate/settings.hpp"
 
 namespace vacate::cli {
-
-struct Result {
-  RoomsConfig config;   ///< the plans and the device, for the provenance
-  Record values;        ///< printed with --json
-  std::string text;     ///< printed otherwise; whole lines
-  bool silent = false;  ///< another process prints the result
-};
-
-/// A signal stopped the work, which can go on later. The exit code is 128 + `signal`.
-struct Interrupted : std::exception {
-  int signal;
-  std::string folder;  ///< where it is saved; empty if another process says that
-
-  Interrupted(int number, std::string saved_in) : signal(number), folder(std::move(saved_in)) {}
-};
 
 struct Command {
   std::string_view name;
@@ -61,8 +47,6 @@ std::vector<Command>& commands();
 /// The program's `argv`, which ends with a null.
 char**& arguments();
 
-/// `make_config`, which also says on standard error which device `auto` took.
-RoomsConfig announced_config(const RoomOptions& options);
 void print(const Result& result, const Record& settings, bool json);
 
 template <class Definition>

@@ -6,11 +6,11 @@
 #include <cstdio>
 #include <format>
 #include <print>
+#include <ranges>
 
-#include "base/words.hpp"
 #include "frame/command.hpp"
 #include "vacate/error.hpp"
-#include "vacate/provenance.hpp"
+#include "vacate/room_options.hpp"
 
 namespace vacate::cli {
 namespace {
@@ -48,7 +48,7 @@ void declare(CLI::App& app, const Option& option, bool positional) {
   if (positional) declared->expected(1, -1)->allow_extra_args();
   declared->default_str(default_text(option));
   if (!option.choices.empty()) {
-    declared->type_name(joined(option.choices, "|"));
+    declared->type_name(std::ranges::to<std::string>(std::views::join_with(option.choices, '|')));
   } else if (holds<double>(option)) {
     declared->type_name("X");
   } else if (std::holds_alternative<std::vector<std::string>*>(option.member)) {
@@ -123,7 +123,7 @@ int main(int argc, char** argv) {
     vacate::cli::arguments() = argv;
     vacate::cli::dispatch(argc, argv);
     return 0;
-  } catch (const vacate::cli::Interrupted& stop) {
+  } catch (const vacate::Interrupted& stop) {
     if (!stop.folder.empty()) {
       std::fprintf(stderr, "vacate: stopped and saved; go on with --out %s --resume\n",
                    stop.folder.c_str());

@@ -1,19 +1,11 @@
-// What a command tells its user: the device at the start, the result at the end.
+// What a command prints at its end.
 
 #include <print>
 
 #include "frame/command.hpp"
-#include "vacate/provenance.hpp"
+#include "vacate/room_options.hpp"
 
 namespace vacate::cli {
-
-RoomsConfig announced_config(const RoomOptions& options) {
-  RoomsConfig config = make_config(options);
-  if (options.device == "auto") {
-    std::println(stderr, "device: {} ({})", config.device.name(), config.device.hardware());
-  }
-  return config;
-}
 
 void print(const Result& result, const Record& settings, bool json) {
   const RoomsConfig& config = result.config;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vacate/run_folder.hpp"
-#include "vacate/train.hpp"
+#include "vacate/study/benchmark.hpp"
 
 namespace vacate::cli {
 
@@ -11,12 +11,16 @@ inline constexpr std::string_view kTrainSummary = "Train a Q-network, then evalu
 inline constexpr std::string_view kPaperSummary = "Repeat the MDQN paper's experiment";
 
 struct LibTorch {
-  decltype(&vacate::load_policy) load_policy;
+  decltype(&vacate::saved_policy) saved_policy;
   decltype(&vacate::training_throughput) training_throughput;
   decltype(&vacate::update_cost) update_cost;
 };
 
 /// In `vacate` this restarts the command in `vacate-torch`, so call it before printing or writing.
 LibTorch libtorch();
+
+inline PolicyMaker load_run(const std::filesystem::path& folder) {
+  return libtorch().saved_policy(folder);
+}
 
 }  // namespace vacate::cli

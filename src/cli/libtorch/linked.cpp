@@ -13,6 +13,6 @@ namespace {
 
 }  // namespace
 
-LibTorch libtorch() { return {load_policy, training_throughput, update_cost}; }
+LibTorch libtorch() { return {saved_policy, training_throughput, update_cost}; }
 
 }  // namespace vacate::cli

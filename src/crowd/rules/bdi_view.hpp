@@ -2,7 +2,7 @@
 #pragma once
 
 #include "crowd/rules/ground.hpp"
-#include "vacate/confidence.hpp"
+#include "vacate/bdi/confidence.hpp"
 
 namespace vacate::crowd {
 

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "vacate/room_options.hpp"
-#include "vacate/train.hpp"
+#include "vacate/trainer.hpp"
 
 int main() {
   const vacate::RoomsConfig config = vacate::make_config({.device = "cpu"});

@@ -1,0 +1,42 @@
+// Turns Ctrl-C and SIGTERM, for a scope, into a request that the work looks at when it can stop.
+#pragma once
+
+#include <atomic>
+#include <csignal>
+
+namespace vacate {
+
+class StopRequest {
+ public:
+  StopRequest() {
+    // A second Ctrl-C ends the process at once. A second SIGTERM does not: a scheduler and
+    // torchrun may each send one.
+    listen(SIGINT, SA_RESETHAND, interrupt_);
+    listen(SIGTERM, 0, terminate_);
+  }
+  StopRequest(const StopRequest&) = delete;
+  StopRequest& operator=(const StopRequest&) = delete;
+  ~StopRequest() {
+    sigaction(SIGINT, &interrupt_, nullptr);
+    sigaction(SIGTERM, &terminate_, nullptr);
+  }
+
+  /// The signal that came, or 0.
+  static int signal() { return received; }
+
+ private:
+  using Action = struct sigaction;
+
+  static void listen(int number, unsigned flags, Action& previous) {
+    Action action{};
+    action.sa_handler = [](int signal) { received = signal; };
+    action.sa_flags = static_cast<int>(flags | SA_RESTART);
+    sigaction(number, &action, &previous);
+  }
+
+  static inline std::atomic<int> received = 0;
+  Action interrupt_{};
+  Action terminate_{};
+};
+
+}  // namespace vacate

@@ -1,7 +1,0 @@
-#include "vacate/provenance.hpp"
-
-namespace vacate {
-
-std::string_view version() { return VACATE_VERSION; }
-
-}  // namespace vacate

@@ -1,6 +1,0 @@
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(base_test ${tests})
-target_include_directories(base_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(base_test PRIVATE vacate::core GTest::gtest_main)
-target_compile_options(base_test PRIVATE -Og)
-gtest_discover_tests(base_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,6 +1,0 @@
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(draw_test ${tests})
-target_include_directories(draw_test PRIVATE ../plan)
-target_link_libraries(draw_test PRIVATE vacate::core GIF::GIF PNG::PNG GTest::gtest_main)
-target_compile_options(draw_test PRIVATE -Og)
-gtest_discover_tests(draw_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,5 +1,0 @@
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(report_test ${tests})
-target_compile_options(report_test PRIVATE -Og)
-target_link_libraries(report_test PRIVATE vacate_harness vacate::core)
-gtest_discover_tests(report_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
