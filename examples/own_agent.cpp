@@ -37,7 +37,7 @@ int main() {
   vacate::add_agent({
       .name = "online-q",
       .summary = "selects one cell, with no replay",
-      .defaults = {.network = "mlp", .updates = 3000, .cell_epsilon = 0.5},
+      .defaults = {.network = "mlp", .updates = 4000, .cell_epsilon = 0.5},
       .one_cell = true,
       .outputs = [](const auto&...) { return 1; },
       .make =
@@ -51,7 +51,8 @@ int main() {
           },
   });
 
-  vacate::RunOptions options{.recipe = vacate::default_recipe("online-q"), .room = {.people = 1}};
+  vacate::RunOptions options{.recipe = vacate::default_recipe("online-q"),
+                             .room = {.room = "hall:6x6", .people = 1}};
   const vacate::Result result = make_runs(options);
   std::print("{}", result.text);
   // One person needs as many steps as they are from an exit, which is the bound.

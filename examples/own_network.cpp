@@ -28,7 +28,7 @@ int main() {
   vacate::Rooms rooms(config);
 
   // With no routes the network starts out lost, so whatever it achieves it has learned.
-  const vacate::TrainOptions options{.routes = false, .updates = 6000};
+  const vacate::TrainOptions options{.routes = false, .updates = 4000};
   const vacate::Credit credit = vacate::make_credit(rooms, options);
   const auto make = [&] {
     return std::make_shared<TwoLayers>(credit.planes * rooms.cells(),
@@ -40,5 +40,5 @@ int main() {
   const vacate::Evaluation trained = vacate::evaluate(config, trainer.policy());
   const vacate::Evaluation nearest = vacate::evaluate(config, vacate::nearest_policy());
   std::print("trained\n{}\nnearest\n{}", describe(trained), describe(nearest));
-  return trained.steps.mean < 1.5 * nearest.steps.mean ? 0 : 1;
+  return trained.steps.mean < nearest.steps.mean ? 0 : 1;
 }

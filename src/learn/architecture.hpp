@@ -7,6 +7,7 @@
 #include "evaluate/routes/routes.hpp"
 #include "learn/kernels/person_credit.hpp"
 #include "vacate/train/options.hpp"
+#include "vacate/rooms.hpp"
 
 namespace vacate::learn {
 
