@@ -20,6 +20,11 @@ target_link_libraries(vacate_internal INTERFACE OpenMP::OpenMP_CXX nlohmann_json
 target_compile_options(vacate_internal INTERFACE
   $<IF:$<COMPILE_LANGUAGE:CUDA>,--fmad=false,-ffp-contract=off>)
 
+# First, so that Ninja starts the longest compilation first.
+if(VACATE_TORCH)
+  include(learn/torch.cmake)
+endif()
+
 # Everything that needs no LibTorch.
 add_library(vacate_core STATIC ${sources})
 add_library(vacate::core ALIAS vacate_core)
@@ -46,7 +51,4 @@ target_compile_definitions(vacate_directing PRIVATE VACATE_VERSION="${PROJECT_VE
 
 include(cpu/levels.cmake)
 include(../cuda/kernels.cmake)
-if(VACATE_TORCH)
-  include(learn/torch.cmake)
-endif()
 add_subdirectory(cli)

@@ -1,7 +1,6 @@
 """What an installation gives a user, away from the checkout.
 
-The tests that build a wheel take many minutes and fetch from PyPI, so they run only when
-VACATE_TEST_PIP is set. The others install what is in build/.
+The test of a git URL builds everything again, so it runs only when VACATE_TEST_PIP is set.
 """
 
 import json
@@ -84,23 +83,25 @@ def test_an_outside_project_can_add_the_sources(run):
     assert all(name in link for name in ("libvacate_torch.a", "libvacate_core.a", "-ltorch_cpu"))
 
 
-def test_the_wheels_files_train_and_run_the_manual(run, tmp_path):
-    site = tmp_path / "site"
-    shutil.copytree(ROOT / "python" / "vacate", site / "vacate")
-    run(TOOLS / "cmake", "--install", BUILD, "--component", "wheel", "--prefix", site)
-    command = [sys.executable, "-c", "import _vacate_command; _vacate_command.main()"]
-    check_package(run, sys.executable, command, PYTHONPATH=str(site))
+def test_a_wheel_installs_in_a_new_environment(run, tmp_path):
+    # Beside build/ and with its tools, so that ccache has most of the objects already.
+    build = ["--no-deps", "--no-build-isolation", f"--config-settings=build-dir={ROOT}/build-wheel"]
+    cached = dict.fromkeys(
+        ["CMAKE_CXX_COMPILER_LAUNCHER", "CMAKE_CUDA_COMPILER_LAUNCHER"],
+        shutil.which("ccache") or "",
+    )
+    path = f"{TOOLS}{os.pathsep}{os.environ['PATH']}"
+    run(TOOLS / "pip", "wheel", *build, ROOT, PATH=path, CCACHE_BASEDIR=str(ROOT), **cached)
+    run(sys.executable, "-m", "venv", "--without-pip", "new")
+    tools = tmp_path / "new" / "bin"
+    install = ["pip", "install", "--system-certs", "--python", tools / "python"]
+    run(TOOLS / "uv", *install, *tmp_path.glob("vacate-*.whl"))
+    check_package(run, tools / "python", [tools / "vacate"])
 
 
 @pytest.mark.skipif("VACATE_TEST_PIP" not in os.environ, reason="VACATE_TEST_PIP is not set")
-@pytest.mark.parametrize("source", ["wheel", "git-without-cuda"])
-def test_pip_installs_it_in_a_new_environment(run, tmp_path, source):
+def test_pip_installs_it_from_git(run, tmp_path):
     run(sys.executable, "-m", "venv", "new")
     tools = tmp_path / "new" / "bin"
-    if source == "wheel":
-        run(TOOLS / "pip", "wheel", "--no-deps", "--no-build-isolation", ROOT)
-        run(tools / "pip", "install", *tmp_path.glob("vacate-*.whl"))
-    else:
-        hidden = "-DVACATE_CUDA=OFF"
-        run(tools / "pip", "install", f"git+file://{ROOT}", CMAKE_ARGS=hidden)
+    run(tools / "pip", "install", f"git+file://{ROOT}")
     check_package(run, tools / "python", [tools / "vacate"])
