@@ -13,18 +13,20 @@
 namespace vacate {
 
 bool supported(Simd level) {
+#ifdef VACATE_HAS_PORTABLE
+  if (level == Simd::portable) return true;
+#endif
 #ifdef VACATE_HAS_AVX2
   if (level == Simd::avx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 #endif
 #ifdef VACATE_HAS_AVX512
   if (level == Simd::avx512) {
-    return supported(Simd::avx2) && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-           __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
-           __builtin_cpu_supports("avx512vpopcntdq");
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
   }
 #endif
-  return level == Simd::best || level == Simd::portable;
+  return level == Simd::best;
 }
 
 Simd best_simd() {

@@ -1,4 +1,4 @@
-# Compiles the files in `simd` once for each instruction set.
+# Compiles the files in `simd` once for each instruction set, or only for this machine's best.
 
 # GCC's `flatten` stops at the rules' lambdas, and it keeps structs of vectors in memory.
 set(keep_in_registers -finline-limit=20000 --param=large-stack-frame=1000000
@@ -13,8 +13,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   foreach(level avx2 avx512)
     list(TRANSFORM ${level} PREPEND -m)
     list(JOIN ${level} | any_of_them)
-    if(NOT (VACATE_NATIVE AND here MATCHES "(${any_of_them})[ \t]+\\[disabled"))
+    if(NOT VACATE_NATIVE)
       list(APPEND levels ${level})
+    elseif(NOT here MATCHES "(${any_of_them})[ \t]+\\[disabled")
+      set(levels ${level})
     endif()
     list(APPEND ${level} -mtune=skylake)
   endforeach()

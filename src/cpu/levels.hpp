@@ -24,7 +24,9 @@ void run_at([[maybe_unused]] Simd level, const auto&... arguments) {
 #ifdef VACATE_HAS_AVX2
   if (level == Simd::avx2) return avx2::run(arguments...);
 #endif
+#ifdef VACATE_HAS_PORTABLE
   portable::run(arguments...);
+#endif
 }
 
 }  // namespace vacate::cpu

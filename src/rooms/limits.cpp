@@ -113,8 +113,11 @@ RoomsConfig resolve(RoomsConfig config) {
   check_range("the smoke's spread", config.fire.smoke_spread, 0, 1);
   check_rewards(config.rewards);
   check_range("threads", config.threads, 0, kMostThreads);
-  if (!supported(config.simd)) {
-    throw InputError("this processor lacks the SIMD level that was asked for: use best");
+  if (config.simd == Simd::best) config.simd = best_simd();
+  if (!config.device.is_cuda() && !supported(config.simd)) {
+    throw InputError(
+        "this processor lacks the SIMD level, or this build does: use best, or ./run build for "
+        "every level");
   }
 
   const int rows = std::ranges::max(config.plans, {}, &Plan::rows).rows();
@@ -124,7 +127,6 @@ RoomsConfig resolve(RoomsConfig config) {
   require_memory({}, 5.0 * rows * cols * static_cast<double>(config.plans.size()));
   for (Plan& plan : config.plans) plan = padded(plan, rows, cols);
   if (config.threads == 0) config.threads = default_threads();
-  if (config.simd == Simd::best) config.simd = best_simd();
   return config;
 }
 
