@@ -55,6 +55,17 @@ std::shared_ptr<void> allocate(Device device, std::size_t bytes);
 /// Copies between the host and `device`, either way, after the work on `stream`, and waits.
 void copy_bytes(Device device, void* to, const void* from, std::size_t bytes, Stream stream);
 
+template <class T>
+void upload(Device device, T* to, const std::vector<T>& values, Stream stream = nullptr) {
+  copy_bytes(device, to, values.data(), values.size() * sizeof(T), stream);
+}
+template <class T>
+std::vector<T> download(Device device, const T* from, std::size_t count, Stream stream = nullptr) {
+  std::vector<T> values(count);
+  copy_bytes(device, values.data(), from, count * sizeof(T), stream);
+  return values;
+}
+
 /// A zeroed array on a device, for callers that bring no tensor library. Copies share the memory.
 template <class T>
 class Buffer {
@@ -63,7 +74,7 @@ class Buffer {
   Buffer(Device device, std::size_t size)
       : device_(device), size_(size), memory_(allocate(device, size * sizeof(T))) {}
   Buffer(Device device, const std::vector<T>& values) : Buffer(device, values.size()) {
-    copy_bytes(device_, data(), values.data(), size_ * sizeof(T), nullptr);
+    upload(device_, data(), values);
   }
 
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
@@ -72,9 +83,7 @@ class Buffer {
 
   /// Waits for `stream`.
   [[nodiscard]] std::vector<T> to_host(Stream stream = nullptr) const {
-    std::vector<T> values(size_);
-    copy_bytes(device_, values.data(), data(), size_ * sizeof(T), stream);
-    return values;
+    return download(device_, data(), size_, stream);
   }
 
  private:

@@ -8,7 +8,6 @@
 #include "crowd/exit_counter.hpp"
 #include "crowd/rules/bdi_view.hpp"
 #include "crowd/scenario.hpp"
-#include "rooms/dispatch.hpp"
 #include "vacate/error.hpp"
 #include "vacate/plan_file.hpp"
 
@@ -182,12 +181,7 @@ BdiCrowd& BdiCrowd::operator=(BdiCrowd&& other) noexcept = default;
 BdiCrowd::~BdiCrowd() = default;
 
 Directions BdiCrowd::decide(const Rooms& rooms, Stream stream) {
-  Parts& parts = *parts_;
-  parts.lodging.move_into(
-      rooms, parts.view, [&](Arrays& arrays) { parts.make_tables(rooms, arrays); },
-      [&](Arrays& arrays) { parts.make_memory(rooms, arrays); });
-  run_stages(parts.view, rooms.size(), rooms.config(), stream);
-  return {{parts.view.wishes, static_cast<std::size_t>(rooms.size() * rooms.cells())}};
+  return parts_->lodging.decide(rooms, *parts_, stream);
 }
 
 std::vector<float> BdiCrowd::confidence(Stream stream) const {

@@ -5,7 +5,6 @@
 #include "base/check_range.hpp"
 #include "crowd/ground.hpp"
 #include "crowd/rules/floor_field.hpp"
-#include "rooms/dispatch.hpp"
 #include "vacate/plan.hpp"
 
 namespace vacate {
@@ -112,12 +111,7 @@ FloorField& FloorField::operator=(FloorField&& other) noexcept = default;
 FloorField::~FloorField() = default;
 
 Directions FloorField::decide(const Rooms& rooms, Stream stream) {
-  Parts& parts = *parts_;
-  parts.lodging.move_into(
-      rooms, parts.view, [&](Arrays& arrays) { parts.make_tables(rooms, arrays); },
-      [&](Arrays& arrays) { parts.make_memory(rooms, arrays); });
-  run_stages(parts.view, rooms.size(), rooms.config(), stream);
-  return {{parts.view.wishes, static_cast<std::size_t>(rooms.size() * rooms.cells())}};
+  return parts_->lodging.decide(rooms, *parts_, stream);
 }
 
 Policy floor_field_policy(const FloorFieldOptions& options) {

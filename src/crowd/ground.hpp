@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "crowd/rules/ground.hpp"
+#include "rooms/dispatch.hpp"
 #include "rooms/limits.hpp"
 #include "vacate/rooms.hpp"
 
@@ -48,7 +49,7 @@ class Arrays {
   /// Copies `values` to `to`, which is one of these arrays.
   template <class T>
   void put(T* to, const std::vector<T>& values) const {
-    copy_bytes(device_, to, values.data(), values.size() * sizeof(T), nullptr);
+    upload(device_, to, values);
   }
   template <class T>
   T* copy_of(const std::vector<T>& values) {
@@ -58,9 +59,7 @@ class Arrays {
   }
   template <class T>
   std::vector<T> get(const T* from, i64 size, Stream stream) const {
-    std::vector<T> values(size);
-    copy_bytes(device_, values.data(), from, values.size() * sizeof(T), stream);
-    return values;
+    return download(device_, from, size, stream);
   }
 
  private:
@@ -73,11 +72,20 @@ class Arrays {
 /// batches have the same plans, as those of an evaluation do.
 class Lodging {
  public:
-  /// Fills in `view` for `rooms`, calling `make_tables(arrays)` and `make_memory(arrays)` for what
-  /// has to be made anew. If one throws, the next call starts again.
-  template <class MakeTables, class MakeMemory>
-  void move_into(const Rooms& rooms, GroundView& view, MakeTables make_tables,
-                 MakeMemory make_memory) {
+  /// Runs the stages of `crowd.view` on `rooms`, after `crowd.make_tables` and `crowd.make_memory`
+  /// for what has to be made anew. If one throws, the next call starts again.
+  Directions decide(const Rooms& rooms, auto& crowd, Stream stream) {
+    move_into(rooms, crowd);
+    run_stages(crowd.view, rooms.size(), rooms.config(), stream);
+    return {{crowd.view.wishes, static_cast<std::size_t>(rooms.size() * rooms.cells())}};
+  }
+
+  /// Refuses if there has been no batch.
+  [[nodiscard]] const Arrays& memory() const;
+
+ private:
+  void move_into(const Rooms& rooms, auto& crowd) {
+    GroundView& view = crowd.view;
     view.batch = rooms.view();
     if (batch_ == rooms.identity()) return;
     batch_.reset();
@@ -85,21 +93,16 @@ class Lodging {
     view.stride = Padding(rooms).stride;
     if (!has_tables_for(rooms.config())) {
       tabled_.reset();
-      make_tables(tables_.emplace(rooms));
+      crowd.make_tables(rooms, tables_.emplace(rooms));
       tabled_ = rooms.config();
     }
     Arrays& memory = memory_.emplace(rooms);
-    make_memory(memory);
+    crowd.make_memory(rooms, memory);
     view.last = memory.zeros<LastTurn>(rooms.size());
     view.choice = memory.padded<u8>(rooms.size());
     view.wishes = memory.zeros<u8>(rooms.size() * rooms.cells());
     batch_ = rooms.identity();
   }
-
-  /// Refuses if there has been no batch.
-  [[nodiscard]] const Arrays& memory() const;
-
- private:
   [[nodiscard]] bool has_tables_for(const RoomsConfig& config) const;
 
   std::optional<std::uint64_t> batch_;

@@ -20,17 +20,6 @@ struct Rooms::Parts {
   }
   /// Without waiting.
   void forget_episodes(Stream stream) const;
-
-  template <class T>
-  void upload(T* to, const std::vector<T>& values, Stream stream) const {
-    copy_bytes(config.device, to, values.data(), values.size() * sizeof(T), stream);
-  }
-  template <class T>
-  std::vector<T> download(const T* from, std::int64_t count, Stream stream) const {
-    std::vector<T> values(count);
-    copy_bytes(config.device, values.data(), from, values.size() * sizeof(T), stream);
-    return values;
-  }
 };
 
 }  // namespace vacate

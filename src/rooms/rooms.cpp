@@ -152,10 +152,10 @@ Rooms::Rooms(RoomsConfig config) : parts_(std::make_unique<Parts>()) {
   const PlanPlanes planes = make_plan_planes(parts.config, batch);
   parts.most_people = planes.most_people;
   parts.farthest = planes.farthest;
-  parts.upload(parts.layout.plan_words, planes.words, nullptr);
-  parts.upload(parts.layout.plan_people, planes.people, nullptr);
+  upload(device(), parts.layout.plan_words, planes.words);
+  upload(device(), parts.layout.plan_people, planes.people);
   // The first restart wraps these round to episode 0.
-  parts.upload(batch.episode, std::vector<u32>(batch.rooms, ~u32{0}), nullptr);
+  upload(device(), batch.episode, std::vector<u32>(batch.rooms, ~u32{0}));
   reset();
   device().synchronize();
 }

@@ -75,9 +75,9 @@ u32 checked_people(const State& state, const RoomsConfig& config, const rules::B
 
 void Rooms::check(Stream stream) {
   const rules::Batch& batch = parts_->batch;
-  const u32 culprit = parts_->download(batch.bad_action, 1, stream).front();
+  const u32 culprit = download(device(), batch.bad_action, 1, stream).front();
   if (culprit == 0) return;
-  parts_->upload(batch.bad_action, {0}, stream);
+  upload(device(), batch.bad_action, {0}, stream);
   throw InputError(std::format(
       "room {} was given an action out of range, which selected nothing: use a cell index from 0 "
       "to {}, or a direction from 0 to {}",
@@ -88,7 +88,7 @@ Statistics Rooms::statistics(Stream stream) {
   check(stream);
   Statistics* sum = parts_->layout.statistics;
   parts_->backend->add_up(parts_->batch, parts_->layout.workspace, sum, stream);
-  return parts_->download(sum, 1, stream).front();
+  return download(device(), sum, 1, stream).front();
 }
 
 void Rooms::take_statistics(Statistics* sum, Stream stream) {
@@ -112,13 +112,16 @@ void Rooms::Parts::forget_episodes(Stream stream) const {
 State Rooms::state(Stream stream) {
   check(stream);
   const rules::Batch& batch = parts_->batch;
-  const auto per_room = [&](const auto* array) { return parts_->download(array, size(), stream); };
+  const auto per_room = [&](const auto* array) {
+    return download(device(), array, size(), stream);
+  };
   // Rooms step together, so all are where the first is.
-  const bool in_twin = batch.twin != nullptr && parts_->download(batch.in_twin, 1, stream)[0] != 0;
+  const bool in_twin =
+      batch.twin != nullptr && download(device(), batch.in_twin, 1, stream)[0] != 0;
   const auto plane = [&](i64 index) {
     if (index > 0 && !batch.fire) return std::vector<u64>{};
     const u64* planes = in_twin ? batch.twin : batch.state;
-    return parts_->download(planes + index * batch.plane_size, batch.plane_size, stream);
+    return download(device(), planes + index * batch.plane_size, batch.plane_size, stream);
   };
   State state{.people = plane(0),
               .fire = plane(1),
@@ -153,21 +156,22 @@ void Rooms::set_state(const State& state, Stream stream) {
     inside[room] = checked_people(state, config(), batch, room);
     started[room] = inside[room] + state.evacuated[room] + state.casualties[room];
   }
-  if (batch.twin != nullptr) parts_->upload(batch.in_twin, std::vector<rules::u8>(size()), stream);
-  parts_->upload(batch.state, state.people, stream);
+  if (batch.twin != nullptr)
+    upload(device(), batch.in_twin, std::vector<rules::u8>(size()), stream);
+  upload(device(), batch.state, state.people, stream);
   if (batch.fire) {
-    parts_->upload(batch.state + batch.plane_size, state.fire, stream);
-    parts_->upload(batch.state + 2 * batch.plane_size, state.smoke, stream);
+    upload(device(), batch.state + batch.plane_size, state.fire, stream);
+    upload(device(), batch.state + 2 * batch.plane_size, state.smoke, stream);
   }
-  parts_->upload(batch.plan, state.plan, stream);
-  parts_->upload(batch.episode, state.episode, stream);
-  parts_->upload(batch.step, state.step, stream);
-  parts_->upload(batch.inside, inside, stream);
-  parts_->upload(batch.started, started, stream);
-  parts_->upload(batch.casualties, state.casualties, stream);
-  parts_->upload(batch.person_steps, state.person_steps, stream);
-  parts_->upload(batch.reward, state.reward, stream);
-  parts_->upload(batch.finished, state.finished, stream);
+  upload(device(), batch.plan, state.plan, stream);
+  upload(device(), batch.episode, state.episode, stream);
+  upload(device(), batch.step, state.step, stream);
+  upload(device(), batch.inside, inside, stream);
+  upload(device(), batch.started, started, stream);
+  upload(device(), batch.casualties, state.casualties, stream);
+  upload(device(), batch.person_steps, state.person_steps, stream);
+  upload(device(), batch.reward, state.reward, stream);
+  upload(device(), batch.finished, state.finished, stream);
 }
 
 }  // namespace vacate

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 
+#include "base/words.hpp"
 #include "draw/chart.hpp"
 
 namespace vacate::scaling {
@@ -84,7 +85,7 @@ std::string to_csv(std::span<const Point> points) {
     csv += name_of(point.sweep);
     for (const Column& column : kColumns) {
       const Point::Figure figure = point.*column.member;
-      csv += figure ? std::format(",{}", *figure) : ",";
+      csv += figure ? ',' + decimal(*figure) : ",";
     }
     csv += std::format(",{}\n", point.bound_method);
   }

@@ -31,7 +31,7 @@ def pack(build: Path, folder: Path) -> Path:
         (copy / "lib").mkdir()
         litter = shutil.ignore_patterns("CMakeFiles", "*.cmake", "*.a", "__pycache__")
         shutil.copytree(build / "python", copy / "python", ignore=litter)
-        modules = [file.relative_to(build) for file in build.glob("python/vacate/*.so")]
+        modules = [str(file.relative_to(build)) for file in build.glob("python/vacate/*.so")]
         for name in [*PROGRAMS, "libkernel_times.so", *modules]:
             subprocess.run(["strip", "-o", copy / name, build / name], check=True)
             for soname, path in libraries_of(build / name).items():
