@@ -6,8 +6,8 @@
 
 #include "evaluate/routes/routes.hpp"
 #include "learn/kernels/person_credit.hpp"
-#include "vacate/train/options.hpp"
 #include "vacate/rooms.hpp"
+#include "vacate/train/options.hpp"
 
 namespace vacate::learn {
 

@@ -107,12 +107,14 @@ void expect_checkpoints_to_continue(Device device) {
     Trainer first(first_rooms, recipe);
     first.update(203);
     const std::string saved = encode_safetensors(first.checkpoint());
+    const State rooms_then = first_rooms.state();
     first.run();
     const Checkpoint expected = state_of(first);
 
     Rooms second_rooms(changeable(device));
     Trainer second(second_rooms, recipe);
     second.restore(decode_safetensors(saved));
+    EXPECT_TRUE(second_rooms.state() == rooms_then) << agent;
     second.run();
     EXPECT_GT(second.metrics().updates, 203);
     for (const auto& [name, tensor] : state_of(second)) {
