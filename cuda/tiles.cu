@@ -123,7 +123,7 @@ VACATE_RULE void add_atomically(Outcome<u32>& sums, const Outcome<u32>& part) {
   if (part.casualties != 0) atomicAdd(&sums.casualties, part.casualties);
 }
 
-__global__ __launch_bounds__(kMostThreads) void nearest_in_tiles(
+__global__ __launch_bounds__(kMostThreads, 1) void nearest_in_tiles(
     const __grid_constant__ Batch batch, const __grid_constant__ Tiling tiling, u64* out) {
   TileBoard board(batch, tiling);
   rules::select_nearest(board, batch, out);
@@ -144,10 +144,11 @@ __global__ __launch_bounds__(kMostThreads) void step_in_tiles(
   if (lane_in_warp() == 0) add_atomically(sums, warp);
   __syncthreads();
   if (threadIdx.x != 0) return;
+  // Keeping `board.room` until here would spill a register on sm_120.
   if (tiling.count == 1) {
-    batch.tile_sums[board.room] = sums;
+    batch.tile_sums[blockIdx.x] = sums;
   } else {
-    add_atomically(batch.tile_sums[board.room], sums);
+    add_atomically(batch.tile_sums[blockIdx.x / tiling.count], sums);
   }
 }
 

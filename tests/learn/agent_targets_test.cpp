@@ -10,7 +10,7 @@ namespace {
 double loss_of_a_step(const std::string& name, const RoomsConfig& config, const at::Tensor& online,
                       const at::Tensor& target) {
   Rooms rooms(config);
-  const Recipe recipe{{.gamma = 0.5, .epsilon = 0, .huber = 1000}, {.replay = 1, .batch = 1}};
+  const Recipe recipe{{.replay = 1, .batch = 1}, {.gamma = 0.5, .epsilon = 0, .huber = 1000}};
   const auto always = [](const at::Tensor& q) { return [=](const at::Tensor&) { return q; }; };
   const Learner learner{.rooms = rooms,
                         .slice = {0, 1, 1},
