@@ -164,7 +164,8 @@ __global__ __launch_bounds__(kMostThreads, kLeastBlocks) void select_in_teams(
   std::byte* rows = shared_memory() + board_shared_bytes(teams) +
                     (threadIdx.x - lane_in_warp()) * StagedScores::kRowBytes;
   TeamSum sum(teams);
-  for (u32 room = blockIdx.x / teams.blocks; room < static_cast<u32>(batch.rooms); room += teams.count) {
+  for (u32 room = blockIdx.x / teams.blocks; room < static_cast<u32>(batch.rooms);
+       room += teams.count) {
     TeamBoard board(batch, teams, sum, room);
     ScoreKeys keys{&board, &batch, selection.action, StagedScores(rows)};
     rules::select_cells(board, batch, selection, keys);

@@ -123,8 +123,10 @@ VACATE_RULE void add_atomically(Outcome<u32>& sums, const Outcome<u32>& part) {
   if (part.casualties != 0) atomicAdd(&sums.casualties, part.casualties);
 }
 
-__global__ __launch_bounds__(kMostThreads, 1) void nearest_in_tiles(
-    const __grid_constant__ Batch batch, const __grid_constant__ Tiling tiling, u64* out) {
+__global__ __launch_bounds__(kMostThreads,
+                             1) void nearest_in_tiles(const __grid_constant__ Batch batch,
+                                                      const __grid_constant__ Tiling tiling,
+                                                      u64* out) {
   TileBoard board(batch, tiling);
   rules::select_nearest(board, batch, out);
 }
