@@ -135,7 +135,7 @@ VACATE_RULE void write_elements(const Batch& batch, const View& view,
     std::array<Element, kWidth> values;
   };
   const u32 channels = kObservation ? expansion.planes : 1;
-  const auto per_room = static_cast<Index>(batch.cells * channels);
+  const Index per_room = static_cast<Index>(batch.cells) * static_cast<Index>(channels);
   Element* out = static_cast<Element*>(expansion.out) + stint.first_room * per_room;
   const Index size = stint.rooms * per_room;
   const auto lead = static_cast<Index>(std::bit_cast<u64>(out) % 16 / sizeof(Element));

@@ -36,7 +36,7 @@ struct TrialOptions {
     RoomOptions::fields(self.room, field);
     FloorFieldOptions::fields(self.floor_field, field);
     BdiOptions::fields(self.bdi, [&](std::string_view name, auto& member, std::string_view help,
-                                     Choices choices = {}) {
+                                     const Choices& choices = {}) {
       // The floor field's option serves both.
       if (name != "friction") field(name, member, help, choices);
     });

@@ -35,7 +35,7 @@ struct ScalingOptions {
     field("train", self.train, "Measure training too");
     constexpr std::array kShared{"neighbours", "seed", "device", "threads", "simd"};
     RoomOptions::fields(self.room, [&](std::string_view name, auto& member, std::string_view help,
-                                       Choices choices = {}) {
+                                       const Choices& choices = {}) {
       if (std::ranges::contains(kShared, name)) field(name, member, help, choices);
     });
   }
