@@ -45,8 +45,10 @@ def rows(machine: Machine) -> Iterator[tuple[str, Callable[[], Row]]]:
     kinds: list[tuple[str, Options, Options]] = [
         ("default", {}, {}),
         ("default", {}, ODD),
-        ("no routes", {"routes": "false"}, {}),
-        ("mlp", {"network": "mlp"}, {}),
+        ("routes", {"routes": "true"}, {}),
+        ("routes", {"routes": "true"}, ODD),
+        ("no distances", {"distances": "false"}, {}),
+        ("mlp with routes", {"network": "mlp", "routes": "true"}, {}),
         ("shared credit", {"credit": "shared"}, {}),
         ("the paper's network", {"credit": "shared", "network": "paper"}, {}),
     ]

@@ -79,7 +79,7 @@ def same_quality(_machine: Machine) -> None:
     output, seconds = timed(sys.executable, BENCH.parent / "examples" / "mdqn.py", "--device=cpu")
     theirs = json.loads(output)
     show("examples/mdqn.py", theirs, seconds)
-    for flags in ([], ["--no-routes"]):
+    for flags in ([], ["--no-distances"]):
         for updates in (125 << doublings for doublings in range(8)):
             with tempfile.TemporaryDirectory() as folder:
                 options = {"updates": updates, "device": "cpu", "out": f"{folder}/run"}

@@ -81,7 +81,7 @@ class Launches {
   }
 
   void restart(const u8* which, u64* people_out) {
-    if (division_.small) return small::restart(batch_, which, stream_);
+    if (division_.small) return small::restart(batch_, which, people_out, stream_);
     teams::open(batch_, which, list_, stream_);
     teams::place(batch_, teams_, list_, people_out, stream_);
   }

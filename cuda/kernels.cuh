@@ -19,7 +19,7 @@ inline constexpr u32 kMostWords = 2 * kWarp;
 void step(const Batch& batch, rules::WholeStep whole, int processors, cudaStream_t stream);
 void select_at_random(const Batch& batch, const rules::Selection& selection, cudaStream_t stream);
 void nearest(const Batch& batch, u64* out, cudaStream_t stream);
-void restart(const Batch& batch, const u8* which, cudaStream_t stream);
+void restart(const Batch& batch, const u8* which, u64* people_out, cudaStream_t stream);
 }  // namespace small
 
 /// The rules that shift, on larger rooms.

@@ -92,7 +92,8 @@ VACATE_RULE void step_group(GroupBoard<kFit>& board, const Batch& batch,
                kPlain ? 0 : board.sum(outcome.casualties)};
   }
   if (!board.leads()) return;
-  const rules::Fate<bool> fate = rules::settle(board, batch, call, progress, outcome);
+  rules::Fate<bool> fate = rules::settle(board, batch, call, progress, outcome);
+  fate.restarts &= call.restarts;  // otherwise the room is marked for a later launch
   if (fate.ended || fate.restarts) {
     endings().entries[atomicAdd(&endings().count, 1U)] = {static_cast<std::uint16_t>(local), fate};
   }
@@ -198,9 +199,9 @@ __global__ __launch_bounds__(kThreads) void nearest_in_groups(const __grid_const
 template <Fit kFit>
 __global__ __launch_bounds__(kThreads,
                              1) void restart_in_groups(const __grid_constant__ Batch batch,
-                                                       const u8* which) {
+                                                       const u8* which, u64* people_out) {
   on_own_room<kFit>(batch, [&](u32 room, bool active) {
-    restart_group<kFit>(batch, room, active && (which == nullptr || which[room] != 0), nullptr);
+    restart_group<kFit>(batch, room, active && (which == nullptr || which[room] != 0), people_out);
   });
 }
 
@@ -251,9 +252,9 @@ void nearest(const Batch& batch, u64* out, cudaStream_t stream) {
          stream, batch, out);
 }
 
-void restart(const Batch& batch, const u8* which, cudaStream_t stream) {
+void restart(const Batch& batch, const u8* which, u64* people_out, cudaStream_t stream) {
   launch(for_size(batch, [&]<Fit kFit> { return restart_in_groups<kFit>; }), group_per_room(batch),
-         stream, batch, which);
+         stream, batch, which, people_out);
 }
 
 }  // namespace vacate::gpu::small

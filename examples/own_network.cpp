@@ -27,8 +27,8 @@ int main() {
                                    .device = vacate::Device::parse("auto")};
   vacate::Rooms rooms(config);
 
-  // With no routes the network starts out lost, so whatever it achieves it has learned.
-  const vacate::TrainOptions options{.routes = false, .updates = 4000};
+  // On the bare observation the network starts out lost, so whatever it achieves it has learned.
+  const vacate::TrainOptions options{.distances = false, .updates = 4000};
   const vacate::Credit credit = vacate::make_credit(rooms, options);
   const auto make = [&] {
     return std::make_shared<TwoLayers>(credit.planes * rooms.cells(),

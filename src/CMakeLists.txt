@@ -9,6 +9,7 @@ endmacro()
 vacate_take(commands "^cli/")
 vacate_take(kernels "[.]cu$")
 vacate_take(simd "[.]simd[.]cpp$")
+vacate_take(general "^run/general/")
 vacate_take(learning "^learn/([^/]*$|agents/)|^run/(folder|load_policy|run|safetensors)|^study/(paper|update_cost)")
 # These only direct work that is done elsewhere, and would take long to optimise.
 vacate_take(directing "^(base|run)/|^study/(bdi_report|scaling)|(files|chart|score_map|summary|trial|room_options|provenance)[.]cpp")
@@ -49,6 +50,9 @@ file(CONFIGURE OUTPUT generated/beliefs.inc CONTENT "R\"json(@beliefs@)json\"\n"
 target_include_directories(vacate_directing PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(vacate_directing PRIVATE VACATE_VERSION="${PROJECT_VERSION}")
 
+# A network's outputs need not be the same bits on every processor.
+set_source_files_properties(learn/kernels/convolution.simd.cpp PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=fast)
 include(cpu/levels.cmake)
 include(../cuda/kernels.cmake)
 add_subdirectory(cli)

@@ -79,6 +79,10 @@ struct Evaluation {
   std::vector<ExitUse> exits;         ///< empty unless they were counted
 };
 
+/// The yardstick that learning has to beat. A search at every step shares the people out among the
+/// exits and doorways, allowing for queues and fire, and selects the cells along their routes.
+Policy routes_policy();
+
 /// The config whose rooms hold the evaluation's starts `first` to `first + count - 1`. They do not
 /// restart, and do not depend on the `rooms`, `first_room` and `autoreset` of `config`.
 RoomsConfig evaluation_config(RoomsConfig config, std::int64_t first, std::int64_t count);

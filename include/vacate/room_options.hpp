@@ -85,7 +85,10 @@ struct RoomOptions {
 /// `plans`, if there are any, stand in for `options.room`.
 RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans = {});
 
-/// The same, which also says on standard error which device `auto` took.
+/// Whether `options.room` names a kind of generated plan, which `options.pool` multiplies.
+bool generates_plans(const RoomOptions& options);
+
+/// `make_config`, which also says on standard error which device `auto` took.
 RoomsConfig announced_config(const RoomOptions& options);
 
 /// What a run, a study or a command comes to.

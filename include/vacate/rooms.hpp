@@ -48,12 +48,30 @@ struct Directions {
 /// nothing, and the next `check`, `statistics` or `state` throws.
 using Action = std::variant<Scores, Mask, PackedMask, OneCell, Directions>;
 
+/// The planes of an observation with distances. All lie between -1 and 1 in a room of any size.
+namespace distance_plane {
+enum Index : std::uint8_t {
+  walls,
+  exits,
+  people,
+  fire,       ///< 0 when fire is off
+  open,       ///< an exit, or floor that has a way out and neither a person nor fire
+  enterable,  ///< open, and one move from someone
+  tier,       ///< where enterable, 1 if entering lowers someone's D, and otherwise -1
+  near,       ///< 4 / (4 + D); 0 where there is no way out
+  far,        ///< 24 / (24 + D); the same
+  downhill,   ///< and on, one for each neighbour in `kDirections`: a move that way lowers D
+};
+}  // namespace distance_plane
+
 /// Planes of 0 and 1: walls, exits, people and, when fire is on, fire and smoke. With P planes it
 /// is [N, P, C], [N, C, P] for channels-last, or [N, P, K] words when packed.
 struct Observation {
   std::span<std::byte> bytes;  ///< aligned for its element type
   Format format = Format::float32;
   Layout layout = Layout::nchw;
+  /// The planes of `distance_plane` instead, in float32 or bfloat16. See `Rooms::keep_distances`.
+  bool distances = false;
 };
 
 /// What a step writes. Leave empty what you do not need: it then costs nothing.
@@ -119,6 +137,10 @@ class Rooms {
   void reset(std::span<const std::uint8_t> which = {}, Stream stream = nullptr);
   void observe(const Observation& observation, Stream stream = nullptr);
 
+  /// Puts the plans' distances on the device, at two bytes a cell, and waits. The first observation
+  /// with distances does so if need be; call this if a CUDA graph is to capture that one.
+  void keep_distances();
+
   /// The `nearest` policy, [N, K]: every cell that is one move closer to an exit for some person.
   void nearest(std::span<std::uint64_t> selected, Stream stream = nullptr);
   /// The `random` policy, [N, K]: p random cells.
@@ -145,8 +167,9 @@ class Rooms {
   [[nodiscard]] int cols() const;
   [[nodiscard]] std::int64_t cells() const;  ///< C
   [[nodiscard]] std::int64_t words() const;  ///< K
-  [[nodiscard]] int planes() const;          ///< P: 3, or 5 with fire
-  [[nodiscard]] std::size_t observation_bytes(Format format) const;
+  /// P: 3, or 5 with fire. With distances, 9 and one for each neighbour.
+  [[nodiscard]] int planes(bool distances = false) const;
+  [[nodiscard]] std::size_t observation_bytes(Format format, bool distances = false) const;
   /// The most people that an episode starts with.
   [[nodiscard]] std::int64_t most_people() const;
   /// The step limit. By default 8 p + 4 max(D) + 32, which is four times what single file through

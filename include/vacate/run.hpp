@@ -30,7 +30,9 @@ struct RunOptions {
     field("out", self.out, "The run's folder, which must be new; by default runs/PLAN-N");
     field("resume", self.resume, "Go on with the run in --out, or start it if there is none");
     field("seeds", self.seeds, "Train once for each seed of a list such as 0-19 or 1,4,7");
-    field("preset", self.preset, "Start from the paper's settings for the agent", Choices{"paper"});
+    field("preset", self.preset,
+          "Start from the paper's settings for the agent, or from a recipe for unseen plans",
+          Choices{"paper", "general"});
     AgentOptions::fields(self.recipe.agent, field);
     TrainOptions::fields(self.recipe.training, field);
     RoomOptions::fields(self.room, field);

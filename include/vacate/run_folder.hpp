@@ -19,7 +19,7 @@ namespace vacate {
 
 /// Saved as the setting `run-format`. It rises when a folder would otherwise be misread, by an
 /// older reader or by a newer one.
-inline constexpr int kRunFormat = 1;
+inline constexpr int kRunFormat = 2;
 
 inline constexpr const char* kSettingsFile = "settings.json";
 inline constexpr const char* kMetricsFile = "metrics.csv";
@@ -46,7 +46,7 @@ Table read_metrics(const std::filesystem::path& folder);
 
 struct RunHistory {
   std::filesystem::path folder;
-  Record settings;  ///< with the provenance, and `nearest` on the evaluation's starts
+  Record settings;  ///< with the provenance, and the yardsticks on the evaluation's starts
   Record result;    ///< empty until the run has finished
   Table metrics;
 };
@@ -113,7 +113,8 @@ struct SavedRun {
   Weights weights;
 };
 
-/// Executes nothing from the folder. A damaged folder is an InputError.
+/// Executes nothing from the folder. A damaged folder is an InputError. `kGeneralPolicy` stands for
+/// the run that comes with the library.
 SavedRun read_run(const std::filesystem::path& folder);
 
 /// The greedy policy of a saved run, on `config.device`, for rooms made from `config`. A damaged

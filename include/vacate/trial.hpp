@@ -20,7 +20,10 @@ struct PolicyMaker {
 
 PolicyMaker floor_field_maker(const FloorFieldOptions& options);
 PolicyMaker bdi_maker(const BdiModel& model, const Habits& habits);
-/// For the folder of a training run: `saved_policy` of run_folder.hpp, which needs LibTorch.
+/// Stands for the run that comes with the library, unless the working folder has one so named.
+inline constexpr std::string_view kGeneralPolicy = "general";
+/// For that, or the folder of a training run: `saved_policy` of run_folder.hpp, which needs
+/// LibTorch.
 using RunLoader = std::function<PolicyMaker(const std::filesystem::path& folder)>;
 
 struct TrialOptions {
@@ -32,7 +35,8 @@ struct TrialOptions {
 
   static void fields(auto& self, auto&& field) {
     field("policy", self.policy,
-          "nearest, random, floor-field, bdi, or the folder of a training run");
+          "nearest, routes, general (a trained network for any plan), random, floor-field, bdi, or "
+          "the folder of a training run");
     RoomOptions::fields(self.room, field);
     FloorFieldOptions::fields(self.floor_field, field);
     BdiOptions::fields(self.bdi, [&](std::string_view name, auto& member, std::string_view help,

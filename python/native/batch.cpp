@@ -28,6 +28,7 @@ Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) 
   {
     const nb::gil_scoped_release unlocked;
     rooms_.emplace(std::move(config));
+    if (forms_->distances) rooms_->keep_distances();
   }
 
   const Shape per_cell{size, rooms_->cells()};
@@ -154,7 +155,10 @@ void Batch::reseed(std::uint64_t seed, std::uint32_t first_room) {
   config.seed = seed;
   config.first_room = first_room;
   std::optional<Rooms> seeded;
-  turn.run(false, [&](Rooms& /*old*/, Stream /*stream*/) { seeded.emplace(std::move(config)); });
+  turn.run(false, [&](Rooms& /*old*/, Stream /*stream*/) {
+    seeded.emplace(std::move(config));
+    if (forms_->distances) seeded->keep_distances();
+  });
   // With the GIL, since other threads may be reading the old one's sizes.
   rooms_ = std::move(seeded);
 }

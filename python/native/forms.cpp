@@ -14,6 +14,7 @@ Forms::Forms(const FormOptions& options)
              : options.observation == "packed" ? Format::packed
                                                : Format::bfloat16),
       layout(options.layout == "nchw" ? Layout::nchw : Layout::channels_last),
+      distances(options.distances),
       dtype(format == Format::packed ? "int64" : options.observation) {}
 
 SharedAction Forms::read(const Arrays& arrays, const Rooms& rooms, nb::handle array) const {
@@ -49,9 +50,10 @@ SharedAction Forms::read(const Arrays& arrays, const Rooms& rooms, nb::handle ar
 }
 
 Shape Forms::observation_shape(const Rooms& rooms) const {
-  if (format == Format::packed) return {rooms.size(), rooms.planes(), rooms.words()};
-  if (layout == Layout::nchw) return {rooms.size(), rooms.planes(), rooms.rows(), rooms.cols()};
-  return {rooms.size(), rooms.rows(), rooms.cols(), rooms.planes()};
+  const int planes = rooms.planes(distances);
+  if (format == Format::packed) return {rooms.size(), planes, rooms.words()};
+  if (layout == Layout::nchw) return {rooms.size(), planes, rooms.rows(), rooms.cols()};
+  return {rooms.size(), rooms.rows(), rooms.cols(), planes};
 }
 
 }  // namespace vacate::python

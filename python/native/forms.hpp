@@ -11,6 +11,7 @@ struct FormOptions {
   std::string action = "mask";
   std::string observation = "float32";
   std::string layout = "nchw";
+  bool distances = false;
   std::optional<std::string> arrays;
 
   static void fields(auto& self, auto&& field) {
@@ -20,6 +21,8 @@ struct FormOptions {
           Choices{"float32", "uint8", "bfloat16", "packed"});
     field("layout", self.layout, "Whether an observation has its planes first or last",
           Choices{"nchw", "nhwc"});
+    field("distances", self.distances,
+          "Observations have the planes that say where the exits are and where people can go");
     field("arrays", self.arrays, "Whose arrays to return; by default numpy, or torch on a GPU",
           Choices{"numpy", "torch", "jax", "cupy"});
   }
@@ -40,12 +43,13 @@ struct Forms {
   [[nodiscard]] SharedAction read(const Arrays& arrays, const Rooms& rooms, nb::handle array) const;
   [[nodiscard]] Shape observation_shape(const Rooms& rooms) const;
   [[nodiscard]] Observation observation(const Shared& shared) const {
-    return {shared.span<std::byte>(), format, layout};
+    return {shared.span<std::byte>(), format, layout, distances};
   }
 
   Form action;
   Format format;
   Layout layout;
+  bool distances;
   std::string dtype;  ///< of an observation
 };
 

@@ -43,6 +43,7 @@ class _Core:
         written: Any = ["observation", "reward", "terminated", "truncated", *outputs]
         mode: Any = autoreset
         self.rooms = Rooms(size, autoreset=mode, outputs=written, **options)
+        self._least = -1 if options.get("distances") else 0
         self._key = self.rooms.seed
         self._first_seed = 0 if "seed" in options else None
         self._seeded = False
@@ -52,7 +53,7 @@ class _Core:
         if self.rooms.observation_dtype == "int64":
             return spaces.Box(np.iinfo(np.int64).min, np.iinfo(np.int64).max, shape, np.int64)
         is_byte = self.rooms.observation_dtype == "uint8"
-        return spaces.Box(0, 1, shape, np.uint8 if is_byte else np.float32)
+        return spaces.Box(self._least, 1, shape, np.uint8 if is_byte else np.float32)
 
     def action_space(self) -> spaces.Space[Any]:
         rooms = self.rooms

@@ -16,7 +16,8 @@ namespace {
 const Choices kPaths{"packed", "scores", "mask", "cell", "directions", "policy", "training"};
 const Choices kFormats{"packed", "uint8", "bfloat16", "float32"};
 
-const Choices kOfTheNetwork{"credit", "routes", "network", "width", "depth"};
+const Choices kOfTheNetwork{"credit", "distances", "routes",    "network",
+                            "width",  "depth",     "optimizer", "precision"};
 
 template <class Enum>
 Enum chosen(Choices choices, std::string_view name) {

@@ -17,7 +17,9 @@ bool supported(Simd level) {
   if (level == Simd::portable) return true;
 #endif
 #ifdef VACATE_HAS_AVX2
-  if (level == Simd::avx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+  if (level == Simd::avx2)
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+           __builtin_cpu_supports("fma");
 #endif
 #ifdef VACATE_HAS_AVX512
   if (level == Simd::avx512) {

@@ -5,7 +5,7 @@ set(keep_in_registers -finline-limit=20000 --param=large-stack-frame=1000000
   --param=large-function-insns=1000000 --param=inline-unit-growth=10000
   --param=sra-max-scalarization-size-Ospeed=4096)
 
-set(avx2 avx2 bmi bmi2 popcnt)
+set(avx2 avx2 bmi bmi2 fma popcnt)
 set(avx512 ${avx2} avx512f avx512bw avx512dq avx512vl avx512vbmi avx512vbmi2 avx512vpopcntdq)
 set(levels portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

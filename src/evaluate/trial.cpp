@@ -5,6 +5,7 @@
 #include <print>
 
 #include "vacate/error.hpp"
+#include "vacate/evaluate.hpp"
 
 namespace vacate {
 
@@ -50,10 +51,15 @@ PolicyMaker find_policy(const TrialOptions& options, const RunLoader& load_run) 
     crowd.friction = options.floor_field.friction;
     return bdi_maker(BdiModel(crowd), make_habits(options.habits));
   }
-  if (std::error_code unknown; std::filesystem::is_directory(name, unknown)) return load_run(name);
+  // Users may have runs of the last two names.
+  std::error_code unknown;
+  if (name == "routes" && !std::filesystem::exists("routes/settings.json", unknown)) {
+    return {[](const RoomsConfig& /*config*/) { return routes_policy(); }};
+  }
+  if (name == kGeneralPolicy || std::filesystem::is_directory(name, unknown)) return load_run(name);
   throw InputError(
-      std::format("--policy takes nearest, random, floor-field, bdi or a folder that 'vacate "
-                  "train' wrote, not '{}'",
+      std::format("--policy takes nearest, routes, general, random, floor-field, bdi or a folder "
+                  "that 'vacate train' wrote, not '{}'",
                   name));
 }
 

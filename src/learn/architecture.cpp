@@ -1,9 +1,11 @@
 #include "learn/architecture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <format>
 
+#include "rules/batch.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate {
@@ -13,6 +15,24 @@ namespace {
 /// 1 GiB in float32, and five times that with the target network, gradient and optimiser.
 constexpr std::int64_t kMostParameters = std::int64_t{1} << 28;
 constexpr double kGiB = 1 << 30;
+
+/// In the order of use. Each level has a residual block on the way down and one on the way up, and
+/// those below the top have twice its width.
+std::vector<Layer> unet_layers(std::int64_t planes, std::int64_t top, int levels) {
+  const auto width = [&](int level) { return level == 0 ? top : 2 * top; };
+  const auto block = [&](int level) { return Layer{width(level), width(level), 3, true, level}; };
+  std::vector<Layer> layers{{planes, top, 3}};
+  for (int level = 0; level < levels; ++level) {
+    if (level == 1) layers.push_back({top, width(level), 1, false, level});
+    layers.push_back(block(level));
+  }
+  for (int level = levels - 1; level > 0; --level) {
+    layers.push_back(block(level));
+    layers.push_back({width(level), width(level - 1), 1, false, level});
+  }
+  layers.insert(layers.end(), 2, block(0));
+  return layers;
+}
 
 Architecture layers_of(const TrainOptions& options, std::int64_t planes, std::int64_t cells,
                        std::int64_t outputs) {
@@ -27,6 +47,9 @@ Architecture layers_of(const TrainOptions& options, std::int64_t planes, std::in
     layers.front() = {inputs, width, kernel};
     return layers;
   };
+  if (options.network == "unet") {
+    return {unet_layers(planes, width, *options.depth), true, {{width, outputs}}};
+  }
   if (options.network == "conv") {
     return {.convolutions = hidden(planes, 3), .per_cell = true, .dense = {{width, outputs}}};
   }
@@ -49,8 +72,9 @@ Size size_of(const Architecture& architecture, std::int64_t cells) {
       const auto outputs = static_cast<double>(layer.outputs);
       size.parameters +=
           outputs * static_cast<double>(layer.inputs * layer.kernel * layer.kernel + 1);
-      size.activations += outputs * static_cast<double>(places);
-      size.widest = std::max(size.widest, outputs * static_cast<double>(places));
+      const double values = outputs * std::ceil(std::ldexp(places, -2 * layer.level));
+      size.activations += values;
+      size.widest = std::max(size.widest, values);
     }
   };
   add(architecture.convolutions, cells);
@@ -61,6 +85,9 @@ Size size_of(const Architecture& architecture, std::int64_t cells) {
 /// Rooms per update that keep the device busy. On a CPU, more updates beat larger ones.
 std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t cells) {
   const std::int64_t light = options.network == "mlp" ? 8 : 1;
+  if (options.network == "unet" && !device.is_cuda()) {
+    return std::clamp<std::int64_t>((1 << 13) / cells, 1, 32);
+  }
   const std::int64_t rooms =
       device.is_cuda() ? (light << 18) / cells : std::min(32 * light, (light << 14) / cells);
   return std::max<std::int64_t>(rooms, 1);
@@ -79,7 +106,7 @@ Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
         *options.network, size.parameters / 1e6, rooms.rows(), rooms.cols(),
         kMostParameters / 1000000,
         architecture.per_cell ? "a smaller --width or --depth"
-                              : "--network conv, whose size does not grow with the room"));
+                              : "--network unet, whose size does not grow with the room"));
   }
   // A layer's input, its output and a workspace, in float32.
   const double bytes = 4 * (size.parameters + 3 * size.widest);
@@ -102,6 +129,14 @@ TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
   RoomsConfig one = config;
   one.rooms = 1;
   const Rooms room(one);
+  if (sized.network == "unet" && !options.depth) {
+    // Enough to see across the room.
+    const auto side = static_cast<unsigned>(std::max(room.rows(), room.cols()));
+    sized.depth = std::clamp(std::bit_width(side - 1), 3, 5);
+  }
+  if (sized.credit == "person" && *sized.distances && room.view().fire && !options.huber) {
+    sized.huber = 10;  // a small chance of a large loss has to count
+  }
   const learn::Size size =
       learn::size_of(learn::architecture_for(room, sized, learn::outputs_of(sized)), room.cells());
 
@@ -127,7 +162,7 @@ TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
         (fixed + per_room * static_cast<double>(*sized.rooms)) / kGiB, config.device.name(),
         free / kGiB,
         fit > 0 ? std::format("use --rooms {} or fewer", fit)
-                : "train --network conv on a smaller room, and evaluate it on this one"));
+                : "train --network unet on a smaller room, and evaluate it on this one"));
   }
   return sized;
 }

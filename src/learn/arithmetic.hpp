@@ -13,8 +13,9 @@ class Arithmetic {
   /// Batches of one shape repay cuDNN's trying each of its kernels. Beside bfloat16, TF32's ten
   /// bits are enough for the layers that stay in float32.
   static Arithmetic for_training(bool bfloat16) { return {true, bfloat16}; }
-  /// An evaluation's batch shrinks, and cuDNN would try them all again for each size.
-  static Arithmetic for_evaluation() { return {false, false}; }
+  /// Float32 throughout, and no trying: an evaluation's batch shrinks, and cuDNN would try them all
+  /// again for each size.
+  static Arithmetic exact() { return {false, false}; }
 
   Arithmetic(const Arithmetic&) = delete;
   Arithmetic& operator=(const Arithmetic&) = delete;

@@ -17,9 +17,7 @@ namespace vacate {
 namespace {
 
 /// [N, C].
-at::Tensor plane(const at::Tensor& inputs, route_plane::Index which) {
-  return inputs.select(1, which).flatten(1);
-}
+at::Tensor plane(const at::Tensor& inputs, int which) { return inputs.select(1, which).flatten(1); }
 
 Device home_of(const at::Tensor& tensor) {
   return tensor.is_cuda() ? Device{Device::Kind::cuda, tensor.device().index()} : Device{};
@@ -108,9 +106,13 @@ struct PersonLoss : torch::autograd::Function<PersonLoss> {
 
   static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& output,
                             const at::Tensor& next, const Transition& step,
-                            const PersonLossSettings& settings) {
+                            const PersonLossSettings& settings,
+                            std::optional<DistanceLossCall> distances) {
     const Format format = format_of(step.before);
-    check(output, next, step, settings.progress != 0 ? route_plane::count : route_plane::fire);
+    check(output, next, step,
+          distances                ? distance_plane::downhill + distances->neighbours
+          : settings.progress != 0 ? route_plane::count
+                                   : route_plane::fire);
     const at::Tensor before = step.before.flatten(2);
     const at::Tensor after = step.after.flatten(2);
     const at::Tensor moves = step.moves.contiguous();
@@ -118,28 +120,37 @@ struct PersonLoss : torch::autograd::Function<PersonLoss> {
     const at::Tensor shares = at::zeros_like(moves, at::kFloat);
     const at::Tensor gradient = at::zeros_like(output);
     const Device device = home_of(output);
-    person_loss({.rooms = before.size(0),
-                 .rows = static_cast<int>(step.before.size(2)),
-                 .cols = static_cast<int>(step.before.size(3)),
-                 .settings = settings,
-                 .format = format,
-                 .before = strided<const void>(before),
-                 .after = strided<const void>(after),
-                 .moves = moves.const_data_ptr<std::uint8_t>(),
-                 .people = people.const_data_ptr<float>(),
-                 .output = strided<const float>(output),
-                 .next = strided<const float>(next),
-                 .shares = shares.data_ptr<float>(),
-                 .gradient = strided<float>(gradient),
-                 .device = device},
-                current_stream(device));
+    const PersonLossCall call{.rooms = before.size(0),
+                              .rows = static_cast<int>(step.before.size(2)),
+                              .cols = static_cast<int>(step.before.size(3)),
+                              .settings = settings,
+                              .format = format,
+                              .before = strided<const void>(before),
+                              .after = strided<const void>(after),
+                              .moves = moves.const_data_ptr<std::uint8_t>(),
+                              .people = people.const_data_ptr<float>(),
+                              .output = strided<const float>(output),
+                              .next = strided<const float>(next),
+                              .shares = shares.data_ptr<float>(),
+                              .gradient = strided<float>(gradient),
+                              .device = device};
+    if (distances) {
+      const at::Tensor open = plane(before, distance_plane::open).sum(1, false, at::kFloat);
+      const at::Tensor remaining = plane(after, distance_plane::people).sum(1, false, at::kFloat);
+      distances->step = call;
+      distances->remaining = remaining.const_data_ptr<float>();
+      distances->open = open.const_data_ptr<float>();
+      person_loss(*distances, at::get_num_threads(), current_stream(device));
+    } else {
+      person_loss(call, current_stream(device));
+    }
     context->save_for_backward({gradient});
     return shares.sum();
   }
 
   static torch::autograd::variable_list backward(torch::autograd::AutogradContext* context,
                                                  const torch::autograd::variable_list& slopes) {
-    return {context->get_saved_variables()[0] * slopes[0], {}, {}, {}};
+    return {context->get_saved_variables()[0] * slopes[0], {}, {}, {}, {}};
   }
 };
 
@@ -163,20 +174,40 @@ at::Tensor let_the_nearest_walk_on(const at::Tensor& scores, const at::Tensor& i
 
 Credit person_credit(const Rooms& rooms, const TrainOptions& options) {
   const Rewards& rewards = rooms.config().rewards;
-  const PersonLossSettings settings{
-      .gamma = static_cast<float>(*options.gamma),
-      .huber = static_cast<float>(options.huber),
-      .progress = options.routes ? static_cast<float>(options.progress) : 0,
-      .exit = rewards.exit,
-      .move = rewards.move,
-      .nobody = rewards.nobody,
-      .casualty = rooms.casualty_reward()};
+  PersonLossSettings settings{.gamma = static_cast<float>(*options.gamma),
+                              .huber = static_cast<float>(*options.huber),
+                              .progress = options.routes ? static_cast<float>(options.progress) : 0,
+                              .exit = rewards.exit,
+                              .move = rewards.move,
+                              .nobody = rewards.nobody,
+                              .casualty = rooms.casualty_reward()};
   const int neighbours = rooms.config().neighbours;
 
-  Credit credit{.loss = [settings](const at::Tensor& output, const Transition& step,
-                                   const Bootstrap& networks) {
-    return PersonLoss::apply(output, networks.target(step.after), step, settings);
+  std::optional<DistanceLossCall> distances;
+  if (*options.distances) {
+    distances = {.neighbours = neighbours, .toll = static_cast<float>(options.toll)};
+    // As bad as waiting for ever. The rooms' own default would drown every other error.
+    const double for_ever = rewards.nobody / (1 - *options.gamma);
+    if (!rewards.casualty && for_ever < 0) {
+      settings.casualty = static_cast<float>(std::max<double>(settings.casualty, for_ever));
+    }
+  }
+
+  Credit credit{.loss = [settings, distances](const at::Tensor& output, const Transition& step,
+                                              const Bootstrap& networks) {
+    return PersonLoss::apply(output, networks.target(step.after), step, settings, distances);
   }};
+  if (distances) {
+    credit.scores = [](const at::Tensor& output, const at::Tensor& inputs) {
+      if (inputs.size(1) <= distance_plane::downhill) {
+        throw InputError("this credit scores an observation with distances, and got a bare one");
+      }
+      return plane(inputs, distance_plane::tier)
+          .addcmul(output.select(1, person_output::gain), plane(inputs, distance_plane::enterable))
+          .contiguous();
+    };
+    return credit;
+  }
   if (!options.routes) {
     credit.scores = [neighbours](const at::Tensor& output, const at::Tensor& observation) {
       return gain_where_enterable(output, observation, neighbours);
@@ -233,6 +264,7 @@ Credit make_credit(const Rooms& rooms, const TrainOptions& options) {
   const TrainOptions full = with_defaults(options, rooms.device());
   Credit credit = full.credit == "person" ? person_credit(rooms, full) : shared_credit(*full.gamma);
   credit.planes = learn::planes_of(rooms, full);
+  credit.distances = *full.distances;
   credit.outputs = learn::outputs_of(full);
   return credit;
 }

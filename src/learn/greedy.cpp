@@ -35,9 +35,9 @@ Policy greedy_by(Network network, Credit credit, ActionForm form) {
     const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
     const at::NoGradGuard no_gradient;
     const Evaluating evaluating(network.module());
-    const auto arithmetic = learn::Arithmetic::for_evaluation();
+    const auto arithmetic = learn::Arithmetic::exact();
     const at::Tensor observation =
-        empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast);
+        empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast, credit.distances);
     observe(rooms, observation);
     // An evaluation's empty rooms wait for its slowest, and need no network meanwhile.
     at::Tensor occupied =

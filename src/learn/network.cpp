@@ -5,6 +5,7 @@
 #include <torch/nn/modules/linear.h>
 
 #include "learn/architecture.hpp"
+#include "learn/convolve.hpp"
 #include "vacate/error.hpp"
 #include "vacate/torch/rooms.hpp"
 
@@ -53,7 +54,21 @@ class Layers : public torch::nn::Module {
   }
 
   at::Tensor forward(at::Tensor x) {
-    for (std::size_t i = 0; i < convolutions_.size(); ++i) x = convolve(i, x);
+    std::vector<at::Tensor> above;  // what each finer level of a U-Net had on the way down
+    for (std::size_t i = 0; i < convolutions_.size(); ++i) {
+      const int level = architecture_.convolutions[i].level;
+      if (level > std::ssize(above)) {
+        above.push_back(x);
+        // Past an odd side there are zeros, as there are for the convolutions.
+        x = at::avg_pool2d(x, 2, 2, 0, /*ceil_mode=*/true, true, /*divisor_override=*/4);
+      } else if (level < std::ssize(above)) {
+        x = at::upsample_nearest2d(x, above.back().sizes().slice(2), 2.0, 2.0)
+                .to(x.scalar_type())
+                .add_(above.back());
+        above.pop_back();
+      }
+      x = convolve(i, x);
+    }
     x = architecture_.per_cell ? x.permute({0, 2, 3, 1}) : x.flatten(1);
     for (std::size_t i = 0; i + 1 < dense_.size(); ++i) {
       x = activate(architecture_.dense[i], dense_[i](x), x);
@@ -74,9 +89,15 @@ class Layers : public torch::nn::Module {
     at::Tensor weight = convolutions_[index]->weight.to(x.scalar_type());
     const at::Tensor bias = convolutions_[index]->bias.to(x.scalar_type());
     const bool bf16 = x.scalar_type() == at::kBFloat16;
-    if (bf16 && index == 0 && layer.inputs < 8) {
+    if (learn::Convolve::suits(x, weight)) {
+      return learn::Convolve::apply(x, weight, bias, layer.residual);
+    }
+    if (layer.kernel == 1) {
+      return at::linear(x.permute({0, 2, 3, 1}), weight.flatten(1), bias).permute({0, 3, 1, 2});
+    }
+    if (bf16 && x.is_cuda() && index == 0 && layer.inputs % 8 != 0) {
       // Tensor cores take channels in eights.
-      const std::array<std::int64_t, 6> planes{0, 0, 0, 0, 0, 8 - layer.inputs};
+      const std::array<std::int64_t, 6> planes{0, 0, 0, 0, 0, 8 - layer.inputs % 8};
       x = at::constant_pad_nd(x, planes);
       weight = at::constant_pad_nd(weight, planes);
     }
@@ -157,7 +178,13 @@ Network make_network(const Rooms& rooms, const TrainOptions& options) {
 
 Network make_network(const Rooms& rooms, const TrainOptions& options, std::int64_t outputs) {
   const TrainOptions full = with_defaults(options, rooms.device());
-  return std::make_shared<Layers>(learn::architecture_for(rooms, full, outputs), full.fuse);
+  auto layers = std::make_shared<Layers>(learn::architecture_for(rooms, full, outputs), full.fuse);
+  if (full.credit == "person" && *full.distances) {
+    // So that the policy starts from its prior.
+    const std::vector<at::Tensor> parameters = layers->parameters();
+    for (const at::Tensor& last : std::span(parameters).last(2)) last.detach().mul_(0.1);
+  }
+  return layers;
 }
 
 }  // namespace vacate

@@ -4,8 +4,10 @@
 #include <torch/nn/module.h>
 
 #include <map>
+#include <optional>
 #include <string>
 
+#include "learn/muon.hpp"
 #include "vacate/train/options.hpp"
 
 namespace vacate::learn {
@@ -39,22 +41,25 @@ struct FlatParameters {
   }
 };
 
-/// Adam or Adagrad, with PyTorch's formulas and epsilons. The step count and the rate are tensors,
-/// so that they still change when a CUDA graph replays the step.
+/// Adam or Adagrad, with PyTorch's formulas and epsilons, or Muon beside Adam. The step count and
+/// the rate are tensors, so that they still change when a CUDA graph replays the step.
 class Optimizer {
  public:
-  Optimizer(const TrainOptions& options, const at::Tensor& values)
-      : adam_(options.optimizer == "adam"),
+  Optimizer(const TrainOptions& options, const torch::nn::Module& module, const at::Tensor& values)
+      : adam_(options.optimizer != "adagrad"),
         beta1_(options.beta1),
         beta2_(options.beta2),
         steps_(at::zeros({}, values.options())),
         mean_(adam_ ? at::zeros_like(values) : at::Tensor()),
-        squares_(at::zeros_like(values)) {}
+        squares_(at::zeros_like(values)) {
+    if (options.optimizer == "muon") muon_.emplace(module.parameters(), values, beta1_);
+  }
 
   /// `rate` is one float32 on the parameters' device.
   void step(const FlatParameters& parameters, const at::Tensor& rate) {
     const at::Tensor& gradients = parameters.gradients;
     steps_.add_(1);
+    if (muon_) muon_->step(gradients, rate);
     if (adam_) {
       at::_fused_adam_({parameters.values}, {gradients}, {mean_}, {squares_}, {}, {steps_}, rate,
                        beta1_, beta2_, /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false,
@@ -72,6 +77,7 @@ class Optimizer {
   [[nodiscard]] std::map<std::string, at::Tensor> memory() const {
     std::map<std::string, at::Tensor> all{{"steps", steps_}, {"squares", squares_}};
     if (adam_) all["mean"] = mean_;
+    if (muon_) all["momentum"] = muon_->momentum();
     return all;
   }
 
@@ -82,6 +88,7 @@ class Optimizer {
   at::Tensor steps_;
   at::Tensor mean_;
   at::Tensor squares_;
+  std::optional<Muon> muon_;
 };
 
 }  // namespace vacate::learn

@@ -15,28 +15,48 @@ void fill(std::optional<T>& member, const U& fallback) {
   if (!member) member = fallback;
 }
 
+/// Settles what the network sees.
+void choose_inputs(TrainOptions& options) {
+  const bool suited = options.credit == "person" && options.network != "paper";
+  if (options.routes && !suited) {
+    throw InputError("--routes needs person credit, and a network other than the paper's");
+  }
+  // The routes' planes have distances of their own.
+  options.distances = !options.routes && options.distances.value_or(suited);
+}
+
 void fill_defaults(TrainOptions& options, Device device) {
+  choose_inputs(options);
   const bool gpu = device.is_cuda();
   const bool person = options.credit == "person";
-  fill(options.network, person ? "conv" : "mlp");
-  options.routes = options.routes && person && options.network != "paper";
   const bool routes = options.routes;
+  const bool distances = person && *options.distances;
+  fill(options.network, distances ? "unet" : person ? "conv" : "mlp");
+  const bool unet = options.network == "unet";
   if (options.network != "paper") {
-    const bool conv = options.network == "conv";
-    fill(options.width, (conv ? 16 : 128) * (gpu ? 2 : 1));
-    fill(options.depth, conv ? (routes ? 3 : 8) : 2);
+    const bool mlp = options.network == "mlp";
+    fill(options.width, (mlp ? 128 : 16) * (gpu ? 2 : 1));
+    fill(options.depth, mlp ? 2 : unet || routes ? 3 : 8);
   }
-  if (!options.minutes)
-    fill(options.updates, (routes ? 4'000 : person ? 8'000 : 24'000) / (gpu ? 2 : 1));
+  if (!options.minutes) {
+    fill(options.updates, (routes || distances ? 4'000 : person ? 8'000 : 24'000) / (gpu ? 2 : 1));
+  }
 
+  if (distances) {
+    fill(options.gamma, 0.985);
+    fill(options.final_cell_epsilon, options.cell_epsilon.value_or(0.02));
+    fill(options.cell_epsilon, 0.1);
+  }
+  fill(options.huber, 1);
   fill(options.gamma, routes ? 0.9 : person ? 0.98 : 0.9);
   fill(options.final_cell_epsilon, options.cell_epsilon.value_or(person ? 0.1 : 0.2));
   fill(options.cell_epsilon, person ? 0.1 : 0.8);
   fill(options.target_every, person ? 5 : 20);
 
-  const bool adam = options.optimizer == "adam";
-  fill(options.rate, adam ? (options.network == "paper" ? 5e-4 : 3e-3) : 0.01);
-  fill(options.final_rate, adam ? *options.rate / 50 : *options.rate);
+  fill(options.optimizer, unet ? "muon" : "adam");
+  const bool adagrad = options.optimizer == "adagrad";
+  fill(options.rate, adagrad ? 0.01 : options.network == "paper" ? 5e-4 : 3e-3);
+  fill(options.final_rate, adagrad ? *options.rate : *options.rate / 50);
   fill(options.precision, device.has_bfloat16_cores() ? "bf16" : "fp32");
   if (gpu && options.precision == "bf16" && !device.has_bfloat16_cores()) {
     throw InputError(
@@ -52,6 +72,7 @@ void check_ranges(const TrainOptions& options) {
   check_range("--updates", options.updates, 1, kLongest);
   check_range("--minutes", options.minutes, 1e-6, kLongest);
   check_range("--progress", options.progress, 0, 1e6);
+  check_range("--toll", options.toll, 0, 0.95);
   check_range("--gamma", options.gamma, 0, 1);
   check_range("--epsilon", options.epsilon, 0, 1);
   check_range("--cell-epsilon", options.cell_epsilon, 0, 1);
@@ -84,6 +105,19 @@ TrainOptions with_defaults(TrainOptions options, Device device) {
   check_ranges(options);
   fill_defaults(options, device);
   return options;
+}
+
+void refuse_unused(const TrainOptions& options, const RoomsConfig& config) {
+  const auto refuse = [](bool unused, std::string_view name, std::string_view needs) {
+    if (unused) throw InputError(std::format("--{} has no effect without {}", name, needs));
+  };
+  const bool person = options.credit == "person";
+  refuse(person && config.rewards.blocked != Rewards{}.blocked, "reward-blocked",
+         "--credit shared, since person credit rewards people and not selections");
+  refuse(!person && options.huber != 1, "huber", "--credit person");
+  refuse(options.toll != TrainOptions{}.toll && !(person && options.distances == true), "toll",
+         "person credit and --distances");
+  refuse(!options.routes && options.progress != TrainOptions{}.progress, "progress", "--routes");
 }
 
 }  // namespace vacate

@@ -20,9 +20,9 @@ Shapes per_cell(const Rooms& rooms) {
   return {{rooms.size(), rooms.cells()}, {rooms.size(), rooms.rows(), rooms.cols()}};
 }
 Shapes packed(const Rooms& rooms) { return {{rooms.size(), rooms.words()}}; }
-Shape observation_shape(const Rooms& rooms, at::ScalarType type) {
-  if (type == at::kLong) return {rooms.size(), rooms.planes(), rooms.words()};
-  return {rooms.size(), rooms.planes(), rooms.rows(), rooms.cols()};
+Shape observation_shape(const Rooms& rooms, at::ScalarType type, bool distances) {
+  if (type == at::kLong) return {rooms.size(), rooms.planes(distances), rooms.words()};
+  return {rooms.size(), rooms.planes(distances), rooms.rows(), rooms.cols()};
 }
 Types flags() { return {at::kBool, at::kByte}; }
 
@@ -71,15 +71,17 @@ Observation observation_in(const Rooms& rooms, const char* name, const at::Tenso
   if (!tensor.defined()) return {};
   const at::ScalarType type = tensor.scalar_type();
   const bool channels_last = tensor.layout() == at::kStrided && !tensor.is_contiguous();
+  const bool distances = tensor.dim() > 1 && tensor.size(1) == rooms.planes(true);
   return {.bytes = output<std::byte>(
               rooms, name, tensor, {at::kFloat, at::kBFloat16, at::kByte, at::kLong},
-              {observation_shape(rooms, type)},
+              {observation_shape(rooms, type, distances)},
               channels_last ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous),
           .format = type == at::kFloat      ? Format::float32
                     : type == at::kBFloat16 ? Format::bfloat16
                     : type == at::kByte     ? Format::uint8
                                             : Format::packed,
-          .layout = channels_last ? Layout::channels_last : Layout::nchw};
+          .layout = channels_last ? Layout::channels_last : Layout::nchw,
+          .distances = distances};
 }
 
 std::span<std::uint64_t> plane_in(const Rooms& rooms, const char* name, const at::Tensor& tensor) {
@@ -130,8 +132,9 @@ TensorAction directions(const Rooms& rooms, const at::Tensor& wishes) {
           wishes};
 }
 
-at::Tensor empty_observation(const Rooms& rooms, at::ScalarType type, at::MemoryFormat layout) {
-  return at::empty(observation_shape(rooms, type), options_on(rooms, type), layout);
+at::Tensor empty_observation(const Rooms& rooms, at::ScalarType type, at::MemoryFormat layout,
+                             bool distances) {
+  return at::empty(observation_shape(rooms, type, distances), options_on(rooms, type), layout);
 }
 
 void step(Rooms& rooms, const TensorAction& action, const StepTensors& outputs) {

@@ -7,12 +7,19 @@ include(${PROJECT_SOURCE_DIR}/cmake/libtorch.cmake)
 # Objects of their own, which wait for no other target.
 add_library(vacate_learning OBJECT ${learning})
 target_link_libraries(vacate_learning PRIVATE vacate_internal vacate::libtorch)
-add_library(vacate_torch STATIC $<TARGET_OBJECTS:vacate_learning>)
+add_library(vacate_torch STATIC $<TARGET_OBJECTS:vacate_learning> $<TARGET_OBJECTS:vacate_general>)
 add_library(vacate::torch ALIAS vacate_torch)
 target_link_libraries(vacate_torch PUBLIC vacate::core vacate::libtorch PRIVATE ZLIB::ZLIB)
 # LibTorch's headers take most of the time, so they are read once. The work is done in its libraries.
 set_target_properties(vacate_learning PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(vacate_learning PRIVATE -Og)
+
+add_library(vacate_general OBJECT ${general})
+target_link_libraries(vacate_general PRIVATE vacate_internal)
+# An older ccache does not look at an embedded file, so its hash is part of the command.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS run/general/weights.safetensors)
+file(SHA1 ${CMAKE_CURRENT_SOURCE_DIR}/run/general/weights.safetensors hash)
+target_compile_definitions(vacate_general PRIVATE VACATE_WEIGHTS_${hash})
 
 # See gloo_names.hpp.
 foreach(header algorithm common/error context rendezvous/store transport/device)

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "learn/agents/mdqn.hpp"
+#include "learn/architecture.hpp"
 #include "learn/arithmetic.hpp"
 #include "learn/checkpoint.hpp"
 #include "learn/repeater.hpp"
@@ -372,14 +373,17 @@ Trainer::Trainer(Rooms& rooms, const Recipe& recipe, const Ranks& ranks) {
                        [&rooms, options, outputs] { return make_network(rooms, options, outputs); },
                        [&kind, &rooms, options](const Network& network) {
                          return kind.greedy(network, rooms, options);
-                       }};
+                       },
+                       learn::is_convolutional(options)};
   loop_ =
       std::make_unique<Loop>(rooms, options, full.agent.train_episodes, std::move(design), ranks);
 }
 
 Trainer::Trainer(Rooms& rooms, const TrainOptions& options, const std::function<Network()>& make,
                  Credit credit, const Ranks& ranks) {
-  const TrainOptions full = with_defaults(options, rooms.device());
+  TrainOptions full = options;
+  if (!full.optimizer) full.optimizer = "adam";  // the default for unet need not suit this network
+  full = with_defaults(full, rooms.device());
   check_trainable(rooms);
   prepare_libtorch(rooms);
   learn::Design design{learn::make_mdqn(rooms, full, credit), credit.outputs, make,
@@ -416,6 +420,7 @@ Rooms training_rooms(RoomsConfig config, Slice slice) {
 
 Trained train(RoomsConfig config, const TrainOptions& options, const OnMetrics& on_metrics) {
   const TrainOptions sized = sized_for(options, config);
+  refuse_unused(sized, config);
   Rooms rooms = training_rooms(std::move(config), {.count = *sized.rooms});
   const Recipe recipe{AgentOptions(), sized};
   Trainer trainer(rooms, recipe);

@@ -14,11 +14,8 @@ Slice slice_of(const Rooms& rooms, const Ranks& ranks) {
           std::reduce(sizes.begin(), sizes.end())};
 }
 
-Forward forward(const Network& network, std::int64_t outputs, bool gradient) {
-  return [=](const at::Tensor& observation) {
-    const at::AutoGradMode mode(gradient);
-    return network(observation, outputs);
-  };
+Forward forward(InPieces& network, bool gradient) {
+  return [&network, gradient](const at::Tensor& x) { return network.forward(x, gradient); };
 }
 
 }  // namespace
@@ -45,6 +42,7 @@ void Update::operator()(bool timed) {
   // Perform a gradient descent step towards them.
   online_parameters_.gradients.zero_();
   loss.backward();
+  online_passes_.backward();
   clock.lap();
   ranks_.sum(online_parameters_.gradients);
   clock.lap();
@@ -75,13 +73,12 @@ Update::Update(Rooms& rooms, const TrainOptions& options, Design design, const R
       design_(std::move(design)),
       online_parameters_(online_.module(), torch_device(rooms.device()), true),
       target_parameters_(target_.module(), torch_device(rooms.device()), false),
-      optimizer_(options, online_parameters_.values),
+      optimizer_(options, online_.module(), online_parameters_.values),
       learner{.rooms = rooms,
               .slice = slice_of(rooms, ranks),
               .options = options,
-              .online = forward(online_, design_.outputs, true),
-              .bootstrap = {forward(online_, design_.outputs, false),
-                            forward(target_, design_.outputs, false)},
+              .online = forward(online_passes_, true),
+              .bootstrap = {forward(online_passes_, false), forward(target_passes_, false)},
               .updates = at::zeros({}, options_on(rooms, at::kLong)),
               .cell_epsilon = at::full({}, *options.cell_epsilon, options_on(rooms, at::kDouble))},
       share_used(at::zeros({}, options_on(rooms, at::kFloat))),

@@ -3,6 +3,7 @@
 
 #include "learn/optimizer.hpp"
 #include "learn/phase_clock.hpp"
+#include "learn/pieces.hpp"
 #include "vacate/torch/agent.hpp"
 
 namespace vacate::learn {
@@ -13,6 +14,7 @@ struct Design {
   std::int64_t outputs = 0;  ///< per cell
   std::function<Network()> make;
   std::function<Policy(const Network&)> greedy;
+  bool splits = false;  ///< a CPU may run the network `InPieces`
 };
 
 class Update {
@@ -34,6 +36,8 @@ class Update {
   Design design_;
   Network online_ = design_.make();
   Network target_ = design_.make();
+  InPieces online_passes_{online_, design_.outputs, design_.splits};
+  InPieces target_passes_{target_, design_.outputs, design_.splits};
   FlatParameters online_parameters_;
   FlatParameters target_parameters_;
   Optimizer optimizer_;

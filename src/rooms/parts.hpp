@@ -13,7 +13,8 @@ struct Rooms::Parts {
   MemoryLayout layout;
   std::uint64_t identity = 0;
   std::int64_t most_people = 0;
-  std::int64_t farthest = 0;  ///< the largest D
+  std::int64_t farthest = 0;        ///< the largest D
+  Buffer<std::uint16_t> distances;  ///< [plans, C], or empty until they are asked for
 
   void run(const rules::Work& work, Stream stream) const {
     backend->run(batch, layout.workspace, work, stream);

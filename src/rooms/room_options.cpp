@@ -201,6 +201,12 @@ RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
   return config;
 }
 
+bool generates_plans(const RoomOptions& options) {
+  return !is_on_disk(options.room) && std::ranges::any_of(kPlanStyles, [&](std::string_view style) {
+    return options.room.contains(std::format("{}:", style));
+  });
+}
+
 RoomsConfig announced_config(const RoomOptions& options) {
   RoomsConfig config = make_config(options);
   if (options.device == "auto") {

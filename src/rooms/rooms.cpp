@@ -5,10 +5,13 @@
 #include <bit>
 #include <format>
 #include <limits>
+#include <utility>
 
 #include "base/check_range.hpp"
 #include "cpu/backend.hpp"
 #include "gpu.hpp"
+#include "rooms/dispatch.hpp"
+#include "rooms/distance_planes.hpp"
 #include "rooms/limits.hpp"
 #include "rooms/parts.hpp"
 #include "rooms/plan_planes.hpp"
@@ -75,7 +78,11 @@ std::size_t element_bytes(Format format) {
 }
 
 Expansion expansion_of(const Rooms& rooms, const char* name, const Observation& observation) {
-  const std::size_t bytes = rooms.observation_bytes(observation.format);
+  if (observation.distances && observation.format != Format::float32 &&
+      observation.format != Format::bfloat16) {
+    throw InputError("distances are fractions: observe them in float32 or bfloat16");
+  }
+  const std::size_t bytes = rooms.observation_bytes(observation.format, observation.distances);
   void* out = observation.bytes.data();
   if (observation.bytes.size() != bytes) {
     throw InputError(std::format("{} has {} bytes: in that format {} rooms need {}", name,
@@ -210,7 +217,24 @@ void Rooms::step(const Action& action, const StepOutputs& outputs, Stream stream
     throw InputError("people and the packed mask are the same array: give each its own");
   }
 
+  // The back ends know nothing of distances, so the step makes way for those observations.
+  const auto taken_out = [&](int output, const Observation& observation) {
+    const bool apart = wants(output) && observation.distances;
+    if (apart) whole.outputs[output] = {};
+    return apart;
+  };
+  if (taken_out(kBeforeRestart, outputs.final_observation)) {
+    whole.outputs[kAfterRestart] = {};
+    const bool restarts = std::exchange(whole.restarts_later, false);
+    parts_->run(work, stream);
+    observe(outputs.final_observation, stream);
+    if (restarts) parts_->run(rules::Restart{batch.restarting, call.people}, stream);
+    if (!outputs.observation.bytes.empty()) observe(outputs.observation, stream);
+    return;
+  }
+  const bool observes = taken_out(kAfterRestart, outputs.observation);
   parts_->run(work, stream);
+  if (observes) observe(outputs.observation, stream);
 }
 
 void Rooms::reset(std::span<const std::uint8_t> which, Stream stream) {
@@ -219,7 +243,26 @@ void Rooms::reset(std::span<const std::uint8_t> which, Stream stream) {
 }
 
 void Rooms::observe(const Observation& observation, Stream stream) {
-  parts_->run(expansion_of(*this, "the observation", observation), stream);
+  const Expansion expansion = expansion_of(*this, "the observation", observation);
+  if (!observation.distances) return parts_->run(expansion, stream);
+  keep_distances();
+  run_stages(rules::DistancePlanes{parts_->batch, parts_->distances.data(), expansion.out,
+                                   expansion.format, expansion.layout},
+             size(), config(), stream);
+}
+
+void Rooms::keep_distances() {
+  if (parts_->distances.size() > 0) return;
+  std::vector<std::uint16_t> kept;
+  kept.reserve(config().plans.size() * cells());
+  for (const Plan& plan : config().plans) {
+    for (const std::int32_t distance : plan.distances(config().neighbours)) {
+      kept.push_back(distance == kUnreachable ? rules::kNoWayOut
+                                              : std::min<int>(distance, rules::kFarthestKept));
+    }
+  }
+  parts_->distances = Buffer(device(), kept);
+  parts_->layout.footprint.plans += kept.size() * sizeof(kept.front());
 }
 
 void Rooms::nearest(std::span<std::uint64_t> selected, Stream stream) {
@@ -238,15 +281,18 @@ int Rooms::rows() const { return config().plans.front().rows(); }
 int Rooms::cols() const { return static_cast<int>(parts_->batch.cols); }
 std::int64_t Rooms::cells() const { return parts_->batch.cells; }
 std::int64_t Rooms::words() const { return parts_->batch.words; }
-int Rooms::planes() const { return parts_->batch.fire ? 5 : 3; }
+int Rooms::planes(bool distances) const {
+  if (distances) return distance_plane::downhill + config().neighbours;
+  return parts_->batch.fire ? 5 : 3;
+}
 std::int64_t Rooms::most_people() const { return parts_->most_people; }
 Footprint Rooms::footprint() const { return parts_->layout.footprint; }
 std::uint64_t Rooms::identity() const { return parts_->identity; }
 const rules::Batch& Rooms::view() const { return parts_->batch; }
 
-std::size_t Rooms::observation_bytes(Format format) const {
+std::size_t Rooms::observation_bytes(Format format, bool distances) const {
   const i64 per_plane = format == Format::packed ? words() : cells();
-  return static_cast<std::size_t>(size() * planes() * per_plane) * element_bytes(format);
+  return static_cast<std::size_t>(size() * planes(distances) * per_plane) * element_bytes(format);
 }
 
 std::int64_t Rooms::max_steps(bool one_cell) const {

@@ -15,6 +15,7 @@ struct Nearest {
 /// The rooms whose flag is set, or all if `which` is null.
 struct Restart {
   const u8* which;
+  u64* people = nullptr;  ///< [N, K], if their new people are wanted
 };
 /// One call of a batch. A bare `Selection` is the `random` policy.
 using Work = std::variant<WholeStep, Selection, Nearest, Restart, Expansion>;
@@ -25,7 +26,7 @@ template <class Stages>
   if (const auto* random = std::get_if<Selection>(&work)) return stages.select(*random);
   if (const auto* nearest = std::get_if<Nearest>(&work)) return stages.nearest(nearest->out);
   if (const auto* restart = std::get_if<Restart>(&work))
-    return stages.restart(restart->which, nullptr);
+    return stages.restart(restart->which, restart->people);
   if (const auto* expansion = std::get_if<Expansion>(&work)) return stages.expand(*expansion);
 
   const WholeStep& whole = *std::get_if<WholeStep>(&work);

@@ -79,6 +79,20 @@ VACATE_RULE u32 low_half(u32 value) { return value; }
 VACATE_RULE u64 join(u32 high, u32 low) { return u64{high} << 32U | low; }
 VACATE_RULE double to_real(u32 count) { return count; }
 
+/// Of an index into `kDirections`.
+VACATE_RULE u32 opposite(u32 direction) { return direction ^ 2U; }
+
+/// `Element` is float, or the bits of a bfloat16, rounded to nearest or even.
+template <class Element>
+VACATE_RULE Element element_of(float value) {
+  if constexpr (sizeof(Element) == sizeof(float)) {
+    return value;
+  } else {
+    const auto bits = std::bit_cast<u32>(value);
+    return static_cast<Element>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+  }
+}
+
 /// A word of a plane shifted up by `bits` (0 to 63), filled from the word below it.
 template <class Word>
 VACATE_RULE Word funnel(const Word& word, const Word& below, u32 bits) {

@@ -11,6 +11,8 @@
 #include <cstdio>
 #include <format>
 
+#include "run/general/weights.hpp"
+#include "run/history.hpp"
 #include "run/tensorboard.hpp"
 #include "vacate/base/options.hpp"
 #include "vacate/base/output_file.hpp"
@@ -255,6 +257,9 @@ void resume_from(const fs::path& folder, Trainer& trainer) {
 }
 
 SavedRun read_run(const fs::path& folder) {
+  if (folder == kGeneralPolicy && !has_settings(folder)) {
+    return {general_recipe(), weights_of(decode_safetensors(general_weights()))};
+  }
   const Record settings = read_run_settings(folder);
   if (std::error_code unknown; !fs::exists(folder / kWeightsFile, unknown)) {
     throw InputError(std::format(

@@ -11,7 +11,8 @@ namespace {
 ///
 /// A new option needs none if its default is how older runs behaved: a setting that a run lacks is
 /// taken to be at its default. Otherwise raise `kRunFormat`, and set the old behaviour here.
-constexpr std::array<void (*)(Record& settings), kRunFormat - 1> kUpgrades{};
+constexpr std::array<void (*)(Record& settings), kRunFormat - 1> kUpgrades{
+    [](Record& settings) { settings.set("distances", false); }};
 
 }  // namespace
 

@@ -206,7 +206,8 @@ Series curve(const RunSet& set, std::string_view x, std::string_view y, int bins
 
 std::vector<std::vector<std::string>> results_grid(std::span<const RunSet> sets) {
   std::vector<std::vector<std::string>> grid{{"run", "seeds", "steps", "cleared %", "casualties",
-                                              "nearest", "bound", "transitions", "seconds"}};
+                                              "untrained", "nearest", "routes", "bound",
+                                              "transitions", "seconds"}};
   for (const RunSet& set : sets) {
     const auto mean = [&](std::string_view key, double scale, int decimals) {
       return with_margin({set.estimate(key).mean}, scale, decimals);
@@ -215,7 +216,8 @@ std::vector<std::vector<std::string>> results_grid(std::span<const RunSet> sets)
     if (finished_in(set) < set.runs.size()) seeds += std::format(" of {}", set.runs.size());
     grid.push_back({set.name, seeds, with_margin(set.estimate("steps"), 1, 2),
                     mean("cleared", 100, 1), with_margin(set.estimate("casualties"), 1, 2),
-                    mean("nearest.steps", 1, 2), mean("bound", 1, 2), mean("transitions", 1, 0),
+                    mean("untrained.steps", 1, 2), mean("nearest.steps", 1, 2),
+                    mean("routes.steps", 1, 2), mean("bound", 1, 2), mean("transitions", 1, 0),
                     mean("seconds", 1, 1)});
   }
   return grid;
@@ -239,11 +241,21 @@ std::string describe(std::span<const RunSet> sets) {
 Record to_record(const RunSet& set) {
   Record record = Record().set("name", set.name);
   Record intervals;
-  for (const char* key : {"cleared", "steps", "steps_p95", "bound", "person_steps", "evacuated",
-                          "casualties", "reward", "transitions", "seconds", "transitions_per_s"}) {
+  const std::array of_a_policy{"cleared",      "steps",     "steps_p95",  "bound",
+                               "person_steps", "evacuated", "casualties", "reward"};
+  const auto add = [&](const char* key) {
     const Estimate estimate = set.estimate(key);
     record.set(key, estimate.mean);
     intervals.set(key, std::vector{estimate.low, estimate.high});
+  };
+  std::ranges::for_each(of_a_policy, add);
+  std::ranges::for_each(std::array{"transitions", "seconds", "transitions_per_s"}, add);
+  for (const char* yardstick : kYardsticks) {
+    Record means;
+    for (const char* key : of_a_policy) {
+      means.set(key, set.estimate(std::format("{}.{}", yardstick, key)).mean);
+    }
+    record.set(yardstick, means);
   }
   std::vector<Record> seeds;
   for (const RunHistory& run : set.runs) {

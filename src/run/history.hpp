@@ -6,6 +6,9 @@
 
 namespace vacate {
 
+/// The evaluations that a result holds beside the trained policy's.
+inline constexpr std::array kYardsticks{"untrained", "nearest", "routes"};
+
 /// The mean of a column of the metrics against another, or against `all_episodes`, in so many
 /// bins at most. With several runs it has a band from the least to the greatest.
 Series curve(const RunSet& set, std::string_view x, std::string_view y, int bins = 80);

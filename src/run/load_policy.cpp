@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "run/history.hpp"
 #include "vacate/error.hpp"
 #include "vacate/run_folder.hpp"
 #include "vacate/torch/agent.hpp"
@@ -21,9 +22,16 @@ Policy load_policy(const std::filesystem::path& folder, const RoomsConfig& confi
     network.module().to(torch_device(config.device));
     return kind.greedy(network, room, options);
   } catch (const InputError& error) {
+    if (!has_settings(folder)) {
+      if (config.neighbours == 4) throw;
+      throw InputError(
+          "the general policy knows 4 neighbours; for 8, train one with "
+          "'vacate train --preset general --neighbours 8'");
+    }
     throw InputError(std::format(
         "the network in {} does not fit these rooms ({}); add --config {} for the rooms that it "
-        "was trained on. Only --network conv fits other sizes, and fire must stay on or off",
+        "was trained on. Only unet and conv fit other sizes. With distances --neighbours must stay "
+        "as it was, and on the bare observation fire must stay on or off",
         folder.string(), error.what(), (folder / kSettingsFile).string()));
   }
 }

@@ -86,11 +86,11 @@ std::string heading(Sets sets) {
 }
 
 /// A yardstick's mean over the runs, if every set was measured by the same one.
-std::optional<double> yardstick(Sets sets, std::string_view key) {
+std::optional<double> yardstick(Sets sets, std::string_view path) {
   std::vector<double> all;
   for (const RunSet& set : sets) {
     for (const RunHistory& run : set.runs) {
-      all.push_back(number_at(run.settings, std::format("nearest.{}", key)));
+      all.push_back(number_at(run.settings, path));
     }
   }
   const double mean = std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
@@ -106,8 +106,10 @@ std::string curves(Sets sets) {
     const auto add = [&](const char* name, const std::optional<double>& value) {
       if (value) found.push_back({std::format("{} {:.2f}", name, *value), *value});
     };
-    add("nearest", yardstick(sets, key));
-    if (key == "steps") add("bound", yardstick(sets, "bound"));
+    for (const char* name : {"nearest", "routes"}) {
+      add(name, yardstick(sets, std::format("{}.{}", name, key)));
+    }
+    if (key == "steps") add("bound", yardstick(sets, "nearest.bound"));
     return found;
   };
   std::string html;
@@ -140,7 +142,7 @@ std::string curves(Sets sets) {
     chart("transitions", "cleared", {"Share cleared, while exploring", {}, false});
   }
   chart("transitions", "reward", {"Reward per episode, while exploring", {}, false});
-  if (yardstick(sets, "casualties") != 0) {
+  if (yardstick(sets, "nearest.casualties") != 0) {
     chart("seconds", "greedy_casualties", {"Casualties, greedy", {}, false, levels("casualties")});
   }
   return html;
@@ -219,7 +221,8 @@ std::string settings(Sets sets) {
 
 std::string to_html(std::span<const RunSet> sets) {
   return std::string(kHead) + heading(sets) + table(results_grid(sets)) +
-         "<p>The greedy policy after training, on starts that it never saw. ± is the 95% interval "
+         "<p>The greedy policy after training, on starts that it never saw, and the steps of its "
+         "untrained self and the yardsticks on the same starts. ± is the 95% interval "
          "over the seeds, or with one seed over its episodes; a band spans the seeds.</p>\n"
          "<div class=tiles>\n" +
          curves(sets) + pictures(sets) + "</div>\n" + phases(sets) + settings(sets) + "</html>\n";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <format>
 #include <print>
 #include <ranges>
@@ -93,6 +94,9 @@ void fill_defaults(RunOptions& options, const RoomsConfig& config, const Ranks& 
   const std::optional<std::int64_t> given = options.recipe.training.rooms;
   if (given && ranks.size() > 1) options.recipe.training.rooms = ranks.slice(*given).count;
   options.recipe = sized_recipe(options.recipe, config);
+  if (!options.resumes() && find_agent(options.recipe.agent.agent).takes_credit) {
+    refuse_unused(options.recipe.training, config);
+  }
   const std::int64_t least = std::ranges::min(ranks.exchange(*options.recipe.training.rooms));
   options.recipe.training.rooms = given.value_or(least * ranks.size());
   if (!options.episodes) {
@@ -133,16 +137,31 @@ class Probe {
   double seconds_ = 0;
 };
 
-std::string comparison(const Evaluation& trained, const Evaluation& nearest) {
+/// On a generated pool, the seed of the plans that judge a run.
+std::optional<std::uint64_t> unseen_plan_seed(const RoomOptions& room) {
+  if (room.pool == 1) return std::nullopt;
+  return room.plan_seed.value_or(room.seed) + 1000;
+}
+
+/// `config`, with plans that training never sees if they can be generated.
+RoomsConfig judging_config(RoomOptions room, RoomsConfig config) {
+  room.plan_seed = unseen_plan_seed(room);
+  room.device = config.device.name();
+  if (room.plan_seed) config.plans = make_config(room).plans;
+  return config;
+}
+
+/// Records of evaluations, by the policy's name.
+std::string comparison(const Record& policies) {
   std::string text =
       std::format("{:<10}{:>10}{:>10}{:>12}\n", "", "steps", "cleared", "casualties");
-  for (const auto& [name, each] :
-       {std::pair{"trained", &trained}, std::pair{"nearest", &nearest}}) {
-    text += std::format("{:<10}{:>10.2f}{:>9.1f}%{:>12.2f}\n", name, each->steps.mean,
-                        100 * each->cleared.mean, each->casualties.mean);
+  for (const std::string& name : policies.entries() | std::views::keys) {
+    const auto mean = [&](const char* key) { return number_at(record_at(policies, name), key); };
+    text += std::format("{:<10}{:>10.2f}{:>9.1f}%{:>12.2f}\n", name, mean("steps"),
+                        100 * mean("cleared"), mean("casualties"));
   }
-  if (trained.bound) text += std::format("{:<10}{:>10.2f}\n", "bound", trained.bound->mean);
-  return text;
+  const double bound = number_at(policies, "trained.bound");
+  return std::isnan(bound) ? text : text + std::format("{:<10}{:>10.2f}\n", "bound", bound);
 }
 
 void save_report(const RunFolder& folder) {
@@ -156,10 +175,11 @@ class Run {
   Run(const RunOptions& options, const RoomsConfig& config, const Ranks& ranks, std::string label)
       : options_(options), config_(config), ranks_(ranks), label_(std::move(label)) {
     if (ranks_.rank() == 0) folder_.emplace(options.out, config.plans[0].name(), options.resume);
-    if (options.resumes()) {
-      require_the_saved_settings(options, config);
-      resume_from(options.out, trainer_);
-    }
+    if (options.resumes()) require_the_saved_settings(options, config);
+    yardsticks_.set("untrained", to_record(beside_nearest("untrained", trainer_.policy())))
+        .set("nearest", to_record(nearest_))
+        .set("routes", to_record(beside_nearest("routes", routes_policy())));
+    if (options.resumes()) resume_from(options.out, trainer_);
     const std::int64_t updates = trainer_.metrics().updates;
     ranks_.require_same(Record().set("a checkpoint at update", updates));
     if (!folder_) return;
@@ -169,8 +189,7 @@ class Run {
                                : "no checkpoint, so starting from the beginning");
     }
     write([&] {
-      folder_->save_settings(saved_settings(options), config,
-                             Record().set("nearest", to_record(nearest_)));
+      folder_->save_settings(saved_settings(options), config, yardsticks_);
       folder_->start_after(updates);
     });
   }
@@ -178,7 +197,7 @@ class Run {
   void train() {
     const StopRequest request;
     ProgressBar bar(label_);
-    Probe probe(options_, config_);
+    Probe probe(options_, judging_);
     double saved_at = trainer_.metrics().seconds;
     std::string steps;
     int signal = 0;
@@ -220,20 +239,18 @@ class Run {
     // A run that was killed just after its last checkpoint has older weights.
     write([&] { folder_->save_weights(trainer_.weights()); });
     const Policy policy = trainer_.policy();
-    EvalOptions without_bound = options_.evaluation;
-    without_bound.bound = "none";
-    Evaluation result = evaluated("evaluating", policy, without_bound);
-    result.bound = nearest_.bound;
-    result.bound_method = nearest_.bound_method;
-    const RoomsConfig first = evaluation_config(config_, 0, 1);
+    const Evaluation result = beside_nearest("evaluating", policy);
+    const RoomsConfig first = evaluation_config(judging_, 0, 1);
     const Recording episode =
         record_episode(first, policy, {.frames = 64, .extent = {200, 200}, .waiting = false});
     if (!folder_) return {.silent = true};
 
     const Metrics& metrics = trainer_.metrics();
     const std::int64_t rooms = *options_.recipe.training.rooms;
+    const std::optional<std::uint64_t> unseen = unseen_plan_seed(options_.room);
     const Record values = to_record(result)
-                              .set("nearest", to_record(nearest_))
+                              .merge(yardsticks_)
+                              .set("judged_plan_seed", unseen)
                               .set("updates", metrics.updates)
                               .set("rooms", rooms)
                               .set("transitions", metrics.transitions)
@@ -250,12 +267,14 @@ class Run {
     });
     return {
         config_, values,
-        std::format("{} updates of {} room{}{} in {:.1f} s, {:.0f} transitions/s; see {}\n\n{}\n{}",
-                    metrics.updates, rooms, rooms == 1 ? "" : "s",
-                    ranks_.size() > 1 ? std::format(" on {} ranks", ranks_.size()) : "",
-                    metrics.seconds, metrics.transitions_per_s,
-                    (folder_->path() / kReportFile).string(), describe(result),
-                    comparison(result, nearest_))};
+        std::format(
+            "{} updates of {} room{}{} in {:.1f} s, {:.0f} transitions/s; see {}\n\n{}{}\n{}",
+            metrics.updates, rooms, rooms == 1 ? "" : "s",
+            ranks_.size() > 1 ? std::format(" on {} ranks", ranks_.size()) : "", metrics.seconds,
+            metrics.transitions_per_s, (folder_->path() / kReportFile).string(),
+            unseen ? std::format("On unseen plans, those of --plan-seed {}:\n", *unseen) : "",
+            describe(result),
+            comparison(Record().set("trained", to_record(result)).merge(yardsticks_)))};
   }
 
  private:
@@ -270,19 +289,31 @@ class Run {
   [[nodiscard]] Evaluation evaluated(const std::string& label, const Policy& policy,
                                      const EvalOptions& options) const {
     ProgressBar bar(label);
-    return evaluate(config_, policy, options, [&](double done) {
+    return evaluate(judging_, policy, options, [&](double done) {
       if (ranks_.rank() == 0) bar.update(done);
     });
   }
 
+  /// The starts are the same, and so is their bound.
+  [[nodiscard]] Evaluation beside_nearest(const std::string& label, const Policy& policy) const {
+    EvalOptions without_bound = options_.evaluation;
+    without_bound.bound = "none";
+    Evaluation result = evaluated(label, policy, without_bound);
+    result.bound = nearest_.bound;
+    result.bound_method = nearest_.bound_method;
+    return result;
+  }
+
   const RunOptions& options_;
   const RoomsConfig& config_;
+  RoomsConfig judging_ = judging_config(options_.room, config_);
   const Ranks& ranks_;
   std::string label_;
   // Before the folder, so that a bad option leaves none.
   Evaluation nearest_ = evaluated("nearest", nearest_policy(), options_.evaluation);
   Rooms rooms_ = training_rooms(config_, ranks_.slice(*options_.recipe.training.rooms));
   Trainer trainer_{rooms_, options_.recipe, ranks_};
+  Record yardsticks_;
   std::optional<RunFolder> folder_;
 };
 
@@ -356,6 +387,15 @@ bool RunOptions::resumes() const { return resume && !out.empty() && has_settings
 void RunOptions::take_defaults() {
   if (resumes()) {
     assign_settings(read_run_settings(out), options_of(*this));
+  } else if (preset == "general") {
+    if (recipe.agent.agent != AgentOptions().agent) {
+      throw InputError("--preset general is a recipe for mdqn; leave out --agent");
+    }
+    const bool limited = recipe.training.updates || recipe.agent.train_episodes;
+    recipe = general_recipe();
+    if (!limited) recipe.training.minutes = 10;
+    if (room.room == RoomOptions().room) room.room = "hall:16x16,obstacles:16x16,offices:16x16";
+    if (generates_plans(room)) room.pool = 1000;
   } else {
     recipe = (preset ? paper_recipe : default_recipe)(recipe.agent.agent);
   }

@@ -123,16 +123,20 @@ void write_safetensors(const std::filesystem::path& file, const Weights& weights
   OutputFile(file, {".safetensors"}).write(encode_safetensors(tensors));
 }
 
+Weights weights_of(const StoredTensors& tensors) {
+  Weights weights;
+  for (const auto& [name, tensor] : tensors) {
+    if (tensor.type != "F32") throw InputError(std::format("{} is not float32", name));
+    Array& array = weights[name];
+    array = {tensor.shape, std::vector<float>(tensor.bytes.size() / sizeof(float))};
+    tensor.bytes.copy(reinterpret_cast<char*>(array.values.data()), tensor.bytes.size());
+  }
+  return weights;
+}
+
 Weights read_safetensors(const std::filesystem::path& file) {
   try {
-    Weights weights;
-    for (const auto& [name, tensor] : read_stored_tensors(file)) {
-      if (tensor.type != "F32") throw InputError(std::format("{} is not float32", name));
-      Array& array = weights[name];
-      array = {tensor.shape, std::vector<float>(tensor.bytes.size() / sizeof(float))};
-      tensor.bytes.copy(reinterpret_cast<char*>(array.values.data()), tensor.bytes.size());
-    }
-    return weights;
+    return weights_of(read_stored_tensors(file));
   } catch (const InputError& error) {
     throw InputError(std::format("cannot load {}: {}; restore the file or train again",
                                  file.string(), error.what()));

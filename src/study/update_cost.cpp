@@ -6,8 +6,10 @@
 #include <format>
 
 #include "base/check_range.hpp"
+#include "learn/architecture.hpp"
 #include "learn/arithmetic.hpp"
 #include "learn/optimizer.hpp"
+#include "learn/pieces.hpp"
 #include "learn/repeater.hpp"
 #include "vacate/study/benchmark.hpp"
 #include "vacate/torch/rooms.hpp"
@@ -61,18 +63,20 @@ UpdateCost update_cost(const RoomsConfig& config, const TrainOptions& options, d
   const learn::FlatParameters parameters(network.module(), device, true);
   const at::Tensor observation =
       empty_observation(rooms, sized.precision == "bf16" ? at::kBFloat16 : at::kFloat,
-                        at::MemoryFormat::ChannelsLast);
+                        at::MemoryFormat::ChannelsLast, credit.distances);
   observe(rooms, observation);
   const at::Tensor inputs = credit.inputs(observation, {});
   const at::Tensor slope = at::ones_like(network(inputs, credit.outputs));
 
-  learn::Repeater learning(device, sized.graph,
-                           [&](bool /*last*/) { network(inputs, credit.outputs).backward(slope); });
+  learn::InPieces passes(network, credit.outputs, learn::is_convolutional(sized));
+  learn::Repeater learning(device, sized.graph, [&](bool /*last*/) {
+    passes.forward(inputs, true).backward(slope);
+    passes.backward();
+  });
   learn::Repeater bootstrap(device, sized.graph, [&](bool /*last*/) {
-    const at::NoGradGuard no_gradient;
     // The paper's target asks the online network too.
-    if (sized.credit == "shared") network(inputs, credit.outputs);
-    network(inputs, credit.outputs);
+    if (sized.credit == "shared") passes.forward(inputs, false);
+    passes.forward(inputs, false);
   });
 
   const auto alone = [&](learn::Repeater& passes, std::int64_t calls) {

@@ -14,13 +14,12 @@ def test_a_run_passes_only_if_it_learned(tmp_path: Path) -> None:
     setup, earlier = Setup("cpu", tmp_path), {}
 
     def passes(name: str, words: str, **more: object) -> bool:
-        words += f" --no-routes --depth 4 --episodes 50 --threads 1 --out {tmp_path}/{name}"
+        words += f" --depth 2 --episodes 50 --threads 1 --out {tmp_path}/{name}"
         check = Check(name, setup.vacate(f"train {words}"), ["steps"], **more)
         return gpu_check.run(check, BUILD, earlier)["passed"]
 
-    assert passes("control", "--updates 1 --rate 0")
-    assert not passes("idle", "--updates 50 --rate 0", judge=learned("control"))
-    assert passes("learner", "--updates 1200", judge=learned("control"))
+    assert not passes("idle", "--updates 50 --rate 0", judge=learned(0.96))
+    assert passes("learner", "--updates 1200", judge=learned(0.96))
 
 
 def test_each_target_stands_beside_the_best_figure() -> None:

@@ -58,7 +58,8 @@ def test_tensorboard_reads_what_the_csv_has(seeds: Path) -> None:
 
 def test_the_report_holds_all_that_it_shows(seeds: Path) -> None:
     page = (seeds / "seed-0/report.html").read_text()
-    assert all(words in page for words in (">nearest ", ">bound ", "Time per phase"))
+    assert all(words in page for words in (">nearest ", ">routes ", ">bound ", "<th>untrained"))
+    assert "Time per phase" in page
     assert "<script" not in page
     sources = re.findall(r"(?:src|href)='([^']*)'", page)
     assert [base64.b64decode(source.split(",")[1]) for source in sources] == [
@@ -131,6 +132,9 @@ def test_the_experiment_labels_its_figures_and_claims_nothing_unlearned(tmp_path
         ("--seeds 3-1", "as in 0-19"),
         ("--seeds 0-18446744073709551615", "up to 10000"),
         ("--resume", "give it with --out"),
+        ("--reward-blocked -2", "--reward-blocked has no effect"),
+        ("--agent dqn --routes", "leave out --routes"),
+        ("--preset general --agent iql", "a recipe for mdqn"),
         ("--preset paper --agent iql", "the paper has no iql"),
     ],
 )

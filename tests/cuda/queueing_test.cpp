@@ -9,6 +9,7 @@ namespace vacate {
 namespace {
 
 TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
+  gpu::set_context(nullptr);  // an earlier test may have opened one
   for (const int side : {8, 20, 70, 400}) {
     std::vector<Cell> cells(static_cast<std::size_t>(side) * side, Cell::floor);
     cells.front() = Cell::exit;
@@ -19,6 +20,8 @@ TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
     const Buffer<std::uint8_t> flags(second, std::vector<std::uint8_t>{1});
     const Buffer<std::byte> picture(second, rooms.observation_bytes(Format::uint8));
     const Observation observation{picture.span(), Format::uint8};
+    const Buffer<std::byte> planes(second, rooms.observation_bytes(Format::float32, true));
+    rooms.keep_distances();
 
     // A crowd allocates when it first meets a batch.
     FloorField floor_field;
@@ -30,6 +33,8 @@ TEST(Queueing, NoCallWaitsOrAllocatesOrLeavesTheStream) {
     int stream = 0;
     host_cuda::calls() = {};
     rooms.step(Scores{scores.span()}, {.final_observation = observation}, &stream);
+    rooms.step(Scores{scores.span()},
+               {.final_observation = {.bytes = planes.span(), .distances = true}}, &stream);
     rooms.nearest(mask.span(), &stream);
     rooms.step(PackedMask{mask.span()}, {}, &stream);
     rooms.random(mask.span(), &stream);

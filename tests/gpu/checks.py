@@ -102,14 +102,12 @@ def jax(setup: Setup) -> Iterator[Check]:
     yield Check("the scores path beside JAX", command, ["vacate", "jax"], target)
 
 
-def learned(untrained: str) -> Callable[[Figures, dict[str, Figures]], str | None]:
-    """With no routes a network starts out lost, so only learning can pass this."""
+def learned(share: float) -> Callable[[Figures, dict[str, Figures]], str | None]:
+    """A run must take less than that share of its untrained steps, and be near `nearest`."""
 
-    def judge(figures: Figures, earlier: dict[str, Figures]) -> str | None:
-        if untrained not in earlier:
-            return "there is no untrained policy to compare with"
-        before, after = earlier[untrained]["steps"], figures["steps"]
-        if after < before / 2 and after < 1.25 * figures["nearest"]["steps"]:
+    def judge(figures: Figures, _: dict[str, Figures]) -> str | None:
+        before, after = figures["untrained"]["steps"], figures["steps"]
+        if after < share * before and after < 1.25 * figures["nearest"]["steps"]:
             return None
         return f"it did not learn: {after:.1f} steps, and {before:.1f} untrained"
 
@@ -126,16 +124,17 @@ def training(setup: Setup) -> Iterator[Check]:
     def rate(network: str, goal: float) -> Target:
         return Target(f"training {network}, transitions/s", goal, lambda f: f["transitions_per_s"])
 
-    yield train("", "default")
+    quickly = Target("the paper's room after 3 s, steps", 18.0, lambda f: f["steps"], True)
+    yield train("--minutes 0.05", "default", target=quickly, judge=learned(0.95))
+    yield train("--preset general --minutes 0.3", "general", judge=learned(0.95))
+    yield train("--routes", "routes")
     for network, words, target in (
         ("conv", "--updates 1500", None),
-        ("mlp", "", rate("--network mlp --no-routes", 60e6)),
+        ("mlp", "", rate("--network mlp --no-distances", 60e6)),
         ("paper", "--updates 1500", rate("the paper's network", 1e6)),
     ):
-        bare = f"--network {network} --no-routes"
-        control = train(f"{bare} --updates 1 --rate 0", f"{network}-untrained")
-        yield control
-        yield train(f"{bare} {words}", network, target=target, judge=learned(control.name))
+        bare = f"--network {network} --no-distances"
+        yield train(f"{bare} {words}", network, target=target, judge=learned(0.5))
 
     def as_on_the_gpu(figures: Figures, earlier: dict[str, Figures]) -> str | None:
         runs = {Path(each.get("folder", "")).name: each for each in earlier.values()}
@@ -155,7 +154,7 @@ def kernels(setup: Setup) -> Iterator[Check]:
         f"bench --path scores {obstacles(256)}",
     ):
         yield Check(words, setup.vacate(f"{words} --seconds 0.05 --no-copy"), profiled=True)
-    for number, network in enumerate(("conv", "mlp --no-routes", "paper")):
+    for number, network in enumerate(("unet", "mlp --no-distances", "paper")):
         words = f"train --network {network} --updates 300 --episodes 1"
         yield Check(words, setup.vacate(f"{words} --out {setup.runs}/k{number}"), profiled=True)
 

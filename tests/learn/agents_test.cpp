@@ -101,6 +101,7 @@ void expect_checkpoints_to_continue(Device device) {
     recipe.agent.train_episodes = 150;
     recipe.training.final_cell_epsilon = 0;
     if (agent == "dqn") recipe.agent.replay = 20;
+    if (agent == "mdqn") recipe.training.optimizer = "muon";
     if (agent == "iql") recipe.training.optimizer = "adagrad";
 
     Rooms first_rooms(changeable(device));

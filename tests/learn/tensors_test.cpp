@@ -202,8 +202,8 @@ at::Tensor pull(const RoomsConfig& config, TrainOptions options, const at::Tenso
   return -output.grad();
 }
 
-const TrainOptions kPlain{.routes = false, .huber = 1e9};
-const TrainOptions kRouted{.progress = 1, .huber = 1e9};
+const TrainOptions kPlain{.distances = false, .huber = 1e9};
+const TrainOptions kRouted{.routes = true, .progress = 1, .huber = 1e9};
 const TrainOptions kShared{.credit = "shared"};
 
 auto near(const Values& expected) { return Pointwise(FloatNear(1e-5), expected); }
@@ -259,9 +259,9 @@ TEST(PersonCredit, ACasualtyIsChargedAndGetsNoBootstrap) {
 }
 
 TEST(PersonCredit, HuberLimitsTheGradient) {
-  EXPECT_THAT(
-      values(3 * pull(drawn("EP.PP"), {.routes = false, .huber = 5}, row({1, 0, 1, 0, 0}))[0][0]),
-      near({0, 1, 0, -4, -5}));
+  EXPECT_THAT(values(3 * pull(drawn("EP.PP"), {.distances = false, .huber = 5},
+                              row({1, 0, 1, 0, 0}))[0][0]),
+              near({0, 1, 0, -4, -5}));
 }
 
 TEST(PersonCredit, ScoresAreGainsOnJustTheCellsThatSomeoneCanEnter) {
@@ -289,7 +289,7 @@ TEST(PersonCredit, ScoresAreGainsOnJustTheCellsThatSomeoneCanEnter) {
 
 TEST(PersonCredit, TheLossIsTheHuberMeanAndTensorsOfAnotherShapeAreRefused) {
   Rooms rooms(drawn("EP.P"));
-  const Credit credit = make_credit(rooms, {.routes = false, .gamma = 0.5});
+  const Credit credit = make_credit(rooms, {.distances = false, .gamma = 0.5});
   const at::Tensor before = empty_observation(rooms);
   observe(rooms, before);
   const StepTensors out = every_output(rooms);
@@ -332,7 +332,7 @@ struct Sluggard : torch::nn::Module {
 TEST(Fallback, ClearsEveryRoomWhateverTheNetworkAndIsCounted) {
   const RoomsConfig config = paper_room();
   const auto tried = [&](double gain, bool fallback) {
-    const Credit credit = make_credit(Rooms(config), {.fallback = fallback});
+    const Credit credit = make_credit(Rooms(config), {.routes = true, .fallback = fallback});
     return evaluate(config, greedy_policy(std::make_shared<Sluggard>(gain), credit),
                     {.episodes = 5});
   };

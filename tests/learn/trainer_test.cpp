@@ -193,7 +193,7 @@ void expect_queueing_ahead_to_change_nothing(Device device) {
     Rooms rooms(paper_room(3, device));
     Trainer trainer(rooms, {.training = {.network = "mlp",
                                          .width = 8,
-                                         .routes = false,
+                                         .distances = false,
                                          .updates = 450,
                                          .final_cell_epsilon = 0}});
     std::int64_t episodes = 0;
@@ -236,12 +236,13 @@ TEST(Trainer, TheSeedAloneDecidesTheWeights) {
 
 TEST_F(OnGpu, ReplayMatchesEager) {
   at::globalContext().setDeterministicCuDNN(true);
-  for (const char* credit : {"person", "shared"}) {
+  for (const auto& [credit, network] : {std::pair{"person", "unet"}, {"shared", "conv"}}) {
     TrainOptions options{.credit = credit,
-                         .network = "conv",
+                         .network = network,
                          .depth = 3,
                          .updates = 40,
                          .target_every = 7,
+                         .optimizer = network == std::string("unet") ? "muon" : "adam",
                          .ramp = 10};
     Rooms replayed(paper_room(256, gpu));
     const Weights graph = trained_in({2, 8, 30}, replayed, options);
@@ -269,8 +270,8 @@ void expect_bfloat16_to_agree_with_float32(Device device) {
       empty_observation(rooms, at::kFloat, at::MemoryFormat::ChannelsLast);
   observe(rooms, observation);
   const at::NoGradGuard no_gradient;
-  for (const char* name : {"conv", "mlp", "paper"}) {
-    const Network network = make_network(rooms, {.network = name, .routes = false});
+  for (const char* name : {"unet", "conv", "mlp", "paper"}) {
+    const Network network = make_network(rooms, {.network = name, .distances = false});
     network.module().to(torch_device(device));
     const at::Tensor exact = network(observation, 3);
     // LibTorch hands cuDNN the uninitialised output as a term of the sum, with a factor of zero.

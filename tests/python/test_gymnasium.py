@@ -163,3 +163,12 @@ def test_what_cannot_be_done_is_refused():
         vacate.RoomEnv(arrays="torch")
     with pytest.raises(TypeError, match="booleans or integers"):
         vacate.RoomEnv().step(np.full(64, 0.5))
+
+
+def test_the_observation_with_distances_lies_in_its_space():
+    env = gymnasium.make("vacate/Room-v0", distances=True, neighbours=8)
+    observation, _ = env.reset(seed=0)
+    assert observation.shape == (17, 8, 8)
+    assert observation.min() == -1
+    assert observation in env.observation_space
+    assert env.step(env.action_space.sample())[0] in env.observation_space

@@ -57,7 +57,7 @@ class Saved : public testing::Test {
  protected:
   const Scratch scratch;
   const RoomsConfig config = hall(3);
-  const Trained trained = save_run("run", config, {.depth = 2, .updates = 150});
+  const Trained trained = save_run("run", config, {.network = "conv", .depth = 2, .updates = 150});
   const std::function<void()> load = [this] { load_policy("run", config); };
 };
 
@@ -84,7 +84,7 @@ TEST_F(Saved, FitsOtherRoomsOnlyIfItsNetworkDoes) {
   RoomsConfig burning = config;
   burning.fire.ignitions = 1;
   EXPECT_GT(tried(burning, load_policy("run", burning)).evacuated.mean, 0);
-  save_run("plain", config, {.routes = false, .updates = 1});
+  save_run("plain", config, {.distances = false, .updates = 1});
   EXPECT_THAT([&] { load_policy("plain", burning); }, refused_with("conv1.weight has the shape"));
   save_run("dense", config, {.network = "mlp", .updates = 1});
   EXPECT_THAT([] { load_policy("dense", hall(5)); }, refused_with("does not fit these rooms"));
@@ -110,8 +110,8 @@ TEST_F(Saved, DamagedSettingsAreNamed) {
   const fs::path file = "run/settings.json";
   replace_in(file, "\"depth\": 2", "\"depth\": 3");
   EXPECT_THAT(load, refused_with("lack conv3.weight"));
-  replace_in(file, "\"run-format\": 1", "\"run-format\": 2");
-  EXPECT_THAT(load, refused_with("has run-format 2"));
+  replace_in(file, "\"run-format\": 2", "\"run-format\": 3");
+  EXPECT_THAT(load, refused_with("has run-format 3"));
   fs::resize_file(file, 20);
   EXPECT_THAT(load, refused_with("not JSON"));
   fs::remove(file);
@@ -143,11 +143,10 @@ TEST(Runs, AreMadeAndResumedWithoutTheCommandLine) {
   EXPECT_EQ(number_at(make_runs(further).values, "transitions"), 16);
 }
 
-TEST_F(OnGpu, ARunLearnsWithoutRoutesAndEvaluatesOnTheCpu) {
+TEST_F(OnGpu, ARunLearnsAndEvaluatesOnTheCpu) {
   const Scratch scratch;
-  const Trained trained =
-      save_run("run", paper_room(1, gpu), {.routes = false, .rooms = 512, .updates = 3000});
-  const double nearest = tried(paper_room(), nearest_policy()).steps.mean;
+  const Trained trained = save_run("run", paper_room(1, gpu), {.rooms = 512, .updates = 3000});
+  const double nearest = 0.95 * tried(paper_room(), nearest_policy()).steps.mean;
   EXPECT_LT(tried(paper_room(1, gpu), trained.policy).steps.mean, nearest);
   EXPECT_LT(tried(paper_room(), load_policy("run", paper_room())).steps.mean, nearest);
 }

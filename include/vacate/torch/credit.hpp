@@ -49,6 +49,7 @@ struct Credit {
   /// Optional, and not used in training. Changes the scores of rooms that might otherwise never
   /// clear, and returns which those were, bool [N].
   std::function<at::Tensor(const at::Tensor& scores, const at::Tensor& inputs)> fallback;
+  bool distances = false;  ///< `inputs` is given the observation with distances
 };
 
 /// The planes that docs/training.md lists under "Routes", channels-last [N, 8, H, W], for a float32

@@ -38,6 +38,7 @@ TensorAction directions(const Rooms& rooms, const at::Tensor& wishes);
 /// `StepOutputs` as tensors. Leave undefined what you do not need.
 struct StepTensors {
   /// uint8, bfloat16 or float32 [N, P, H, W], contiguous or channels-last; or int64 [N, P, K].
+  /// With `rooms.planes(true)` planes it is the observation with distances.
   at::Tensor observation;
   at::Tensor final_observation;  ///< the same
   at::Tensor people;             ///< a packed plane
@@ -51,7 +52,8 @@ struct StepTensors {
 
 /// An uninitialised observation; `at::kLong` stands for packed.
 at::Tensor empty_observation(const Rooms& rooms, at::ScalarType type = at::kFloat,
-                             at::MemoryFormat layout = at::MemoryFormat::Contiguous);
+                             at::MemoryFormat layout = at::MemoryFormat::Contiguous,
+                             bool distances = false);
 
 // Autograd sees these writes as it sees any in-place operation: if one overwrites a tensor that a
 // gradient still needs, `backward` throws.

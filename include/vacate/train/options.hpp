@@ -16,7 +16,9 @@ struct TrainOptions {
   std::optional<std::string> network;
   std::optional<int> width;
   std::optional<int> depth;
-  bool routes = true;  ///< `with_defaults` turns it off for shared credit and the paper's network
+  std::optional<bool> distances;
+  double toll = 0.5;
+  bool routes = false;
   double progress = 2;
   bool fallback = true;
   std::optional<std::int64_t> rooms;
@@ -28,8 +30,8 @@ struct TrainOptions {
   std::optional<double> final_cell_epsilon;
   double anneal = 0.3;
   std::optional<std::int64_t> target_every;
-  double huber = 1;
-  std::string optimizer = "adam";
+  std::optional<double> huber;
+  std::optional<std::string> optimizer;
   std::optional<double> rate;
   std::optional<double> final_rate;
   std::int64_t ramp = 100;
@@ -42,12 +44,16 @@ struct TrainOptions {
   static void fields(auto& self, auto&& field) {
     field("credit", self.credit, "The target: one per person, or the paper's shared one",
           Choices{"person", "shared"});
-    field("network", self.network, "Residual convolutions, residual dense layers, or the paper's",
-          Choices{"conv", "mlp", "paper"});
-    field("width", self.width, "Channels of conv, or units of mlp, in each hidden layer");
-    field("depth", self.depth, "Hidden layers of conv or mlp");
-    field("routes", self.routes,
-          "With person credit and conv or mlp, learn a correction to routes that allow for queues");
+    field("network", self.network,
+          "A U-Net, residual convolutions, residual dense layers, or the paper's",
+          Choices{"unet", "conv", "mlp", "paper"});
+    field("width", self.width, "Channels of conv and of unet's top level, or units of mlp");
+    field("depth", self.depth, "Levels of unet, or hidden layers of conv or mlp");
+    field("distances", self.distances,
+          "Show the network where the exits are; on by default with person credit");
+    field("toll", self.toll,
+          "With distances, the share of their delay to others that a person is charged");
+    field("routes", self.routes, "Learn a correction to a search for routes instead");
     field("progress", self.progress, "With routes, the reward for a move along one");
     field("fallback", self.fallback,
           "With routes, the trained policy always lets the person nearest an exit walk on");
@@ -61,7 +67,7 @@ struct TrainOptions {
     field("anneal", self.anneal, "The share of the run over which it falls");
     field("target-every", self.target_every, "Updates between copies to the target network");
     field("huber", self.huber, "Error beyond which person credit's loss grows linearly");
-    field("optimizer", self.optimizer, "The optimiser", Choices{"adam", "adagrad"});
+    field("optimizer", self.optimizer, "The optimiser", Choices{"muon", "adam", "adagrad"});
     field("rate", self.rate, "Learning rate at the start");
     field("final-rate", self.final_rate, "Learning rate at the end; it falls in a straight line");
     field("ramp", self.ramp, "Updates over which the rate first rises from zero");
@@ -80,6 +86,10 @@ TrainOptions with_defaults(TrainOptions options, Device device);
 /// The same, with `rooms` chosen too. A built-in network or a batch that is too large for these
 /// rooms or for the device is an InputError.
 TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config);
+
+/// An InputError for an option, of these or of the rooms, that this training would make no use of.
+/// `options` has its defaults.
+void refuse_unused(const TrainOptions& options, const RoomsConfig& config);
 
 /// Of the agents in torch/agent.hpp's table.
 Choices agent_names();
@@ -107,6 +117,8 @@ struct Recipe {
 
 /// The options from which that agent starts.
 Recipe default_recipe(const std::string& agent);
+/// For a policy that is to serve plans that it never saw, of any size.
+Recipe general_recipe();
 /// The paper's settings for it.
 Recipe paper_recipe(const std::string& agent);
 

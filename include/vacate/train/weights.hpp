@@ -40,7 +40,9 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 std::string encode_safetensors(const StoredTensors& tensors);
 /// Damage is an InputError whose message is the cause alone.
 StoredTensors decode_safetensors(std::string_view bytes);
-/// The same, from a file.
+/// A tensor that is not float32 is an InputError.
+Weights weights_of(const StoredTensors& tensors);
+/// `decode_safetensors`, from a file.
 StoredTensors read_stored_tensors(const std::filesystem::path& file);
 
 }  // namespace vacate

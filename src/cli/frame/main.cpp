@@ -39,7 +39,8 @@ void declare(CLI::App& app, const Option& option, bool positional) {
   const std::string flag = "--" + option.name;
   if (holds<bool>(option)) {
     const bool on = default_text(option) == "true";
-    app.add_flag(on ? std::format("{},!--no-{}", flag, option.name) : flag, option.help)
+    app.add_flag(std::format("{},!--no-{}", flag, option.name),
+                 on ? option.help + "; on by default" : option.help)
         ->take_last();
     return;
   }

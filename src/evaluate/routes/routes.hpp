@@ -38,6 +38,8 @@ struct RouteCall {
   Format format = Format::float32;    ///< of both arrays: float32 or bfloat16
   const void* observation = nullptr;  ///< [N, C, planes]
   void* out = nullptr;                ///< [N, C, route_plane::count], aligned to 16 bytes
+  /// If given, the `routes` policy's mask, [N, C], is written here in place of `out`.
+  std::uint8_t* selected = nullptr;
   /// Optional: what an earlier call wrote for these rooms. One that has not changed since is copied
   /// from here and not searched again.
   const void* earlier = nullptr;

@@ -112,6 +112,11 @@ class Routes {
     const bool open = here.kind == Cell::floor || here.kind == Cell::exit;
     const Entrants coming = open ? entrants(at) : Entrants{};
     const bool routed = here.gate >= 0;
+    if (call_.selected != nullptr) {
+      call_.selected[index(row, col)] =
+          routed && (coming.someone_gains || (coming.tier != 0 && coming.progress >= 0)) ? 1 : 0;
+      return;
+    }
     const auto moves = static_cast<float>(here.moves);
     const float wait = here.leaves - moves;
     static_cast<Planes*>(call_.out)[index(row, col)] = {element(here.kind == Cell::wall ? 1 : 0),
@@ -138,6 +143,7 @@ class Routes {
   struct Entrants {
     float progress = 0;
     float tier = 0;
+    bool someone_gains = false;  ///< it is the next cell on the route of one who could get it
   };
 
   /// Calls `visit` with each neighbouring place, but for those past a wall's corner.
@@ -326,6 +332,8 @@ class Routes {
     int progress = 0;
     int downhill_people = 0;
     int downhill_progress = 0;
+    int gaining = 0;
+    int downhill_gaining = 0;
     around(at, [&](int there) {
       const RoutePlace& from = places_[there];
       const int person = from.kind == Cell::person ? 1 : 0;
@@ -337,24 +345,19 @@ class Routes {
       progress += person * gained;
       downhill_people += downhill;
       downhill_progress += downhill * gained;
+      gaining += gained > 0 ? person : 0;
+      downhill_gaining += gained > 0 ? downhill : 0;
     });
     if (people == 0) return {};
-    if (downhill_people == 0) return {ratio(progress, people), -1};
-    return {ratio(downhill_progress, downhill_people), 1};
+    if (downhill_people == 0) return {ratio(progress, people), -1, gaining > 0};
+    return {ratio(downhill_progress, downhill_people), 1, downhill_gaining > 0};
   }
 
   static VACATE_RULE float ratio(int sum, int count) {
     return static_cast<float>(sum) / static_cast<float>(count);
   }
 
-  static VACATE_RULE Element element(float value) {
-    if constexpr (sizeof(Element) == sizeof(float)) {
-      return value;
-    } else {
-      const auto bits = std::bit_cast<u32>(value);
-      return static_cast<Element>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);  // to nearest, or even
-    }
-  }
+  static VACATE_RULE Element element(float value) { return element_of<Element>(value); }
 
   [[nodiscard]] VACATE_RULE int place(int row, int col) const {
     return (row + 1) * stride_ + col + 1;

@@ -19,7 +19,7 @@ at::Tensor Learner::epsilon_greedy(const at::Tensor& best, std::int64_t choices,
 
 at::Tensor network_input(const Rooms& rooms, const TrainOptions& options) {
   return empty_observation(rooms, options.precision == "bf16" ? at::kBFloat16 : at::kFloat,
-                           at::MemoryFormat::ChannelsLast);
+                           at::MemoryFormat::ChannelsLast, options.distances.value_or(false));
 }
 
 AgentWithoutReplay::AgentWithoutReplay(const Rooms& rooms, const TrainOptions& options,

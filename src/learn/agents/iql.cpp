@@ -39,7 +39,7 @@ class IndependentQ final : public AgentWithoutReplay {
     const at::Tensor y = r.add((next * inside).gather(1, j), *learner.options.gamma);
 
     const at::Tensor errors =
-        at::huber_loss(std::exchange(q_, {}), y, at::Reduction::None, learner.options.huber);
+        at::huber_loss(std::exchange(q_, {}), y, at::Reduction::None, *learner.options.huber);
     const at::Tensor people = last_.selected.to(at::kFloat);
     return ((errors * people).sum(1) / people.sum(1).clamp_min(1)).mean();
   }

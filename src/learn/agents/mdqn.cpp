@@ -43,9 +43,10 @@ class Mdqn final : public AgentWithoutReplay {
 
 }  // namespace
 
-std::unique_ptr<Agent> make_mdqn(const Rooms& rooms, const TrainOptions& options, Credit credit) {
+std::unique_ptr<Agent> make_mdqn(const Rooms& rooms, TrainOptions options, Credit credit) {
   const Mdqn::Reads all{&Transition::reward,       &Transition::terminated, &Transition::truncated,
                         &Transition::cell_rewards, &Transition::selected,   &Transition::moves};
+  options.distances = credit.distances;
   return std::make_unique<Mdqn>(rooms, options, std::move(credit), all);
 }
 

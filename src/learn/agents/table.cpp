@@ -50,6 +50,17 @@ std::string agent_help() {
 
 Recipe default_recipe(const std::string& agent) { return {{agent}, find_agent(agent).defaults}; }
 
+Recipe general_recipe() {
+  Recipe recipe = default_recipe("mdqn");
+  recipe.training = {.network = "unet",
+                     .width = 16,
+                     .depth = 4,
+                     .cell_epsilon = 0.02,
+                     .final_cell_epsilon = 0.01,
+                     .huber = 3};
+  return recipe;
+}
+
 Recipe paper_recipe(const std::string& agent) {
   std::optional<Recipe> recipe = find_agent(agent).paper;
   if (!recipe) throw InputError(std::format("the paper has no {}; leave out --preset", agent));
@@ -68,7 +79,13 @@ Recipe sized_recipe(Recipe recipe, const RoomsConfig& config) {
   if (!kind.takes_credit && recipe.training.credit != kind.defaults.credit) {
     throw InputError(std::format("--agent {} has its own target; leave out --credit", kind.name));
   }
-  if (!kind.takes_credit) recipe.training.routes = false;
+  if (!kind.takes_credit) {
+    if (recipe.training.routes || recipe.training.distances == true) {
+      throw InputError(std::format(
+          "--agent {} sees the bare observation; leave out --routes and --distances", kind.name));
+    }
+    recipe.training.distances = false;
+  }
   const bool ends_by_episodes = options.train_episodes && !recipe.training.updates;
   recipe.training = sized_for(recipe.training, config);
   if (ends_by_episodes) recipe.training.updates.reset();

@@ -13,4 +13,9 @@ void person_loss(const PersonLossCall& call, Stream stream) {
   run_stages(call, call.rooms, {.device = call.device, .threads = 1, .simd = best_simd()}, stream);
 }
 
+void person_loss(const DistanceLossCall& call, int threads, Stream stream) {
+  run_stages(call, call.step.rooms,
+             {.device = call.step.device, .threads = threads, .simd = best_simd()}, stream);
+}
+
 }  // namespace vacate

@@ -10,7 +10,8 @@ namespace vacate {
 
 /// A network's outputs for each cell.
 namespace person_output {
-enum Index : std::uint8_t { value, stay, gain, count };
+/// With distances the second is `load`.
+enum Index : std::uint8_t { value, stay, load = stay, gain, count };
 }  // namespace person_output
 
 /// [N, planes, C] in any layout. The strides count elements.
@@ -51,6 +52,15 @@ struct PersonLossCall {
   Device device;
 };
 
+/// The same step, with both states observed with distances. Every cell has a target.
+struct DistanceLossCall {
+  PersonLossCall step;
+  int neighbours = 4;
+  float toll = 0;                    ///< the share of a feeder's load that leaving from it costs
+  const float* open = nullptr;       ///< [N] open cells in S
+  const float* remaining = nullptr;  ///< [N] people in S'
+};
+
 /// A cell's `gain` if it is open and someone could step into it, and otherwise 0.
 struct PersonScoresCall {
   std::int64_t rooms = 0;
@@ -68,5 +78,6 @@ struct PersonScoresCall {
 /// On CUDA each only queues a kernel.
 void person_scores(const PersonScoresCall& call, Stream stream = nullptr);
 void person_loss(const PersonLossCall& call, Stream stream = nullptr);
+void person_loss(const DistanceLossCall& call, int threads, Stream stream = nullptr);
 
 }  // namespace vacate

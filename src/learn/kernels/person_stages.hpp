@@ -24,27 +24,44 @@ VACATE_RULE float float_at(const void* array, Format format, i64 at) {
   return std::bit_cast<float>(u32{static_cast<const std::uint16_t*>(array)[at]} << 16);
 }
 
-VACATE_RULE void work_on_cell(const PersonScoresCall& call, i64 room, int i) {
-  const int row = i / call.cols;
-  const int col = i % call.cols;
-  const auto has = [&](route_plane::Index plane, int down, int right) {
-    const i64 at = offset_in(call.observation, room, plane, i + down * call.cols + right);
-    return float_at(call.observation.data, call.format, at) != 0;
-  };
+/// Adds so much of an error's Huber loss to `sum`, and returns the slope of what it added.
+VACATE_RULE float add_huber(float& sum, float error, float most, float weight) {
+  const float slope = error > most ? most : error < -most ? -most : error;
+  sum += weight * slope * (error - slope / 2);
+  return weight * slope;
+}
+
+/// Calls visit(direction, neighbour) within the grid, but not past a corner where wall(cell).
+template <class Wall, class Visit>
+VACATE_RULE void each_neighbour(int cell, int rows, int cols, int neighbours, Wall wall,
+                                Visit visit) {
+  const int row = cell / cols;
+  const int col = cell % cols;
   constexpr std::array directions = kDirections;
-  bool reached = false;
   VACATE_UNROLL
   for (int d = 0; d < 8; ++d) {
     const auto [down, right] = directions[d];
-    if (d >= call.neighbours || row + down < 0 || row + down >= call.rows || col + right < 0 ||
-        col + right >= call.cols) {
+    if (d >= neighbours || row + down < 0 || row + down >= rows || col + right < 0 ||
+        col + right >= cols) {
       continue;
     }
-    reached |= has(route_plane::people, down, right) &&
-               (d < 4 || (!has(route_plane::walls, down, 0) && !has(route_plane::walls, 0, right)));
+    if (d < 4 || (!wall(cell + down * cols) && !wall(cell + right))) {
+      visit(d, cell + down * cols + right);
+    }
   }
-  const bool open = !has(route_plane::walls, 0, 0) && !has(route_plane::people, 0, 0) &&
-                    !(call.fire && has(route_plane::fire, 0, 0));
+}
+
+VACATE_RULE void work_on_cell(const PersonScoresCall& call, i64 room, int i) {
+  const auto has = [&](route_plane::Index plane, int cell) {
+    const i64 at = offset_in(call.observation, room, plane, cell);
+    return float_at(call.observation.data, call.format, at) != 0;
+  };
+  const auto wall = [&](int cell) { return has(route_plane::walls, cell); };
+  bool reached = false;
+  each_neighbour(i, call.rows, call.cols, call.neighbours, wall,
+                 [&](int /*direction*/, int j) { reached |= has(route_plane::people, j); });
+  const bool open =
+      !wall(i) && !has(route_plane::people, i) && !(call.fire && has(route_plane::fire, i));
   const float gain = call.output.data[offset_in(call.output, room, person_output::gain, i)];
   call.scores[room * call.rows * call.cols + i] = gain * (open && reached ? 1.0F : 0.0F);
 }
@@ -79,12 +96,7 @@ VACATE_RULE void work_on_cell(const PersonLossCall& call, i64 room, i64 i) {
 
   const float weight = 1 / (call.people[room] * static_cast<float>(call.rooms));
   float share = 0;
-  const auto huber = [&](float error) {
-    const float most = settings.huber;
-    const float slope = error > most ? most : error < -most ? -most : error;
-    share += weight * slope * (error - slope / 2);
-    return weight * slope;
-  };
+  const auto huber = [&](float error) { return add_huber(share, error, settings.huber, weight); };
   of(call.gradient, person_output::value, i) = huber(value - y);
   const float slope = of(call.gradient, person_output::stay, i) = huber(advantage - (y - value));
   if (moved) of(call.gradient, person_output::gain, j) = slope;

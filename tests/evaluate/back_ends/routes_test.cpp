@@ -11,6 +11,7 @@
 #include "harness/back_end.hpp"
 #include "harness/refusal.hpp"
 #include "harness/scenario.hpp"
+#include "vacate/evaluate.hpp"
 
 namespace vacate::test {
 namespace {
@@ -293,6 +294,13 @@ TEST_P(WithRoutes, JustTheUnchangedRoomsAreCopied) {
   }
   EXPECT_EQ(std::ranges::count(expected, 7), 3);
   EXPECT_EQ(planes_of(rooms, 4, 5, earlier), expected);
+}
+
+TEST_P(WithRoutes, AsAPolicyTheyComeCloseToTheBound) {
+  const Evaluation result = evaluate(here({.plans = {lopsided_plan()}, .people = 50}),
+                                     routes_policy(), {.episodes = light() ? 4 : 100});
+  EXPECT_EQ(result.cleared.mean, 1);
+  EXPECT_LT(result.steps.mean, 1.06 * result.bound->mean);  // `nearest` takes 1.36 times as long
 }
 
 TEST_P(WithRoutes, ABadCallIsRefused) {
