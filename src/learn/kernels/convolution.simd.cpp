@@ -182,13 +182,13 @@ void backward(const ConvolutionCall& call, const Bordered& x, int threads) {
 }  // namespace
 
 template <>
-void run(const ConvolutionCall& call, i64 rooms, int threads) {
-  const Bordered x(call, call.inputs);
-  const i64 row_size = i64{call.cols} * call.inputs;
-  for (i64 row = 0; row < rooms * call.rows; ++row) {
-    std::memcpy(x.centre(row * call.cols), call.x + row * row_size, row_size * sizeof(float));
+void run(const ConvolutionCall& view, i64 rooms, int threads) {
+  const Bordered x(view, view.inputs);
+  const i64 row_size = i64{view.cols} * view.inputs;
+  for (i64 row = 0; row < rooms * view.rows; ++row) {
+    std::memcpy(x.centre(row * view.cols), view.x + row * row_size, row_size * sizeof(float));
   }
-  (call.y_gradient == nullptr ? forward : backward)(call, x, threads);
+  (view.y_gradient == nullptr ? forward : backward)(view, x, threads);
 }
 
 }  // namespace vacate::cpu::VACATE_LEVEL
