@@ -32,7 +32,7 @@ add_library(vacate::core ALIAS vacate_core)
 target_include_directories(vacate_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(vacate_core PUBLIC cxx_std_23)
 target_link_libraries(vacate_core PRIVATE
-  $<BUILD_LOCAL_INTERFACE:vacate_internal> GIF::GIF PNG::PNG OpenMP::OpenMP_CXX)
+  $<BUILD_LOCAL_INTERFACE:vacate_internal> GIF::GIF PNG::PNG ZLIB::ZLIB OpenMP::OpenMP_CXX)
 
 # A part of it that is compiled with options of its own.
 function(vacate_part name)

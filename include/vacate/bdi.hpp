@@ -50,7 +50,7 @@ struct BdiOptions {
     field("deviation", self.deviation,
           "BDI: whether a prediction meets the next belief reshaped by the same action, or raw",
           Choices{"reshaped", "raw"});
-    field("beliefs", self.beliefs, "BDI: a JSON file of the belief network's tables");
+    field("beliefs", self.beliefs, "BDI: a JSON file of the belief network's tables", Use::input());
     field("novices", self.novices, "BDI: chance that a person is a novice, and not a commuter");
     field("police", self.police, "BDI: officers, at random posts");
     field("post", self.posts, "BDI: an officer's post, ROW,COL, in place of the random ones");
@@ -99,7 +99,7 @@ struct HabitOptions {
 
   static void fields(auto& self, auto&& field) {
     field("q-matrix", self.q_matrix,
-          "BDI: the result.json of 'vacate bdi', for people who have learnt");
+          "BDI: the result.json of 'vacate bdi', for people who have learnt", Use::input());
     field("choice", self.choice, "BDI: how they choose actions from that matrix",
           Choices{"greedy", "softmax"});
   }

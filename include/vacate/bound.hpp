@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 #include "vacate/plan.hpp"
@@ -20,13 +21,15 @@ enum class BoundMethod : std::uint8_t {
   matching,  ///< uses each person's distance to each door; never lower than `counting`
 };
 
+/// After a request on its `stop` a call soon returns, and its result means nothing.
 class LowerBound {
  public:
   /// `matching` keeps `doors(plan, neighbours)` 32-bit distances per cell.
-  LowerBound(Plan plan, int neighbours, BoundMethod method);
+  LowerBound(Plan plan, int neighbours, BoundMethod method, const std::stop_token& stop = {});
 
   /// `people` is a packed plane, on floor that reaches an exit. Threads may call it at once.
-  [[nodiscard]] std::int64_t steps(std::span<const std::uint64_t> people) const;
+  [[nodiscard]] std::int64_t steps(std::span<const std::uint64_t> people,
+                                   const std::stop_token& stop = {}) const;
 
   /// The plan's feeders, and the exits beside them.
   static std::int64_t doors(const Plan& plan, int neighbours);

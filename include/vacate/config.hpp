@@ -82,12 +82,13 @@ enum class Layout : std::uint8_t { nchw, channels_last };
 /// Sums over finished episodes.
 struct Statistics {
   std::int64_t episodes = 0;
-  std::int64_t cleared = 0;  ///< episodes that terminated; the others were truncated
+  std::int64_t cleared = 0;  ///< episodes in which everyone left alive
   std::int64_t steps = 0;
   std::int64_t person_steps = 0;  ///< the people in the room at each step's start, summed
   std::int64_t evacuated = 0;
   std::int64_t casualties = 0;
   double reward = 0;
+  std::int64_t emptied = 0;  ///< episodes that terminated; the others were truncated
 
   bool operator==(const Statistics&) const = default;
 };

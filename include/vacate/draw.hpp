@@ -69,11 +69,15 @@ struct Terminal {
   [[nodiscard]] Extent extent() const;
 };
 
+inline constexpr std::string_view kFramesMark = "vacate frames";
+
 // Each of these adds captions, coordinates in cells, and a key to the colours in use.
 std::string to_text(const Sketch& sketch, bool colour = false);
-/// The bytes of a PNG with the sketches in rows. They must be of one size.
-std::string to_png(std::span<const Sketch> sketches);
-/// The bytes of a GIF that shows them in turn, rests on the last, and repeats.
+/// The bytes of a PNG with the sketches in rows. They must be of one size. `mark` is stored
+/// as its software, for `OutputFile` to know its kind by.
+std::string to_png(std::span<const Sketch> sketches, std::string_view mark = kFramesMark);
+/// The bytes of a GIF that shows them in turn, rests on the last, and repeats. It has
+/// `kFramesMark`.
 std::string to_gif(std::span<const Sketch> sketches, double frames_per_second);
 
 struct Pictures {

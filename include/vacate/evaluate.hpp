@@ -33,13 +33,14 @@ struct EvalOptions {
 struct Episode {
   std::uint32_t plan = 0;   ///< its index in the pool
   std::int64_t people = 0;  ///< at the start
-  bool cleared = false;     ///< it terminated; otherwise `steps` is the step limit
+  bool cleared = false;     ///< everyone left alive
   std::int64_t steps = 0;
   std::int64_t person_steps = 0;
   std::int64_t evacuated = 0;
   std::int64_t casualties = 0;
   double reward = 0;
   std::optional<std::int64_t> bound;  ///< no policy clears this start in fewer steps
+  bool emptied = cleared;             ///< nobody is inside; otherwise `steps` is the step limit
 
   bool operator==(const Episode&) const = default;
 };
@@ -65,6 +66,9 @@ struct ExitUse {
 };
 
 struct Evaluation {
+  std::string policy;            ///< its name
+  bool crowd = false;            ///< only then do steps stand for seconds
+  std::int64_t unreachable = 0;  ///< floor cells with no way out, over all the plans
   std::vector<Episode> episodes;
   Estimate steps;
   Estimate person_steps;
@@ -72,6 +76,7 @@ struct Evaluation {
   Estimate casualties;
   Estimate reward;
   Estimate cleared;  ///< a share
+  Estimate emptied;  ///< a share
   std::int64_t steps_p95 = 0;
   std::optional<Estimate> bound;
   std::string bound_method = "none";  ///< `matching`, `counting` or `none`
@@ -91,6 +96,12 @@ RoomsConfig evaluation_config(RoomsConfig config, std::int64_t first, std::int64
 Evaluation evaluate(const RoomsConfig& config, const Policy& policy,
                     const EvalOptions& options = {}, const OnProgress& on_progress = {});
 
+/// `nearest` is no fair baseline. For its evaluation, this is that of `routes` on the first starts,
+/// as many as take a fraction of a second. It is empty for other policies, with `bound` none, and
+/// where one start would take longer.
+std::optional<Evaluation> routes_beside(const Evaluation& evaluation, const RoomsConfig& config,
+                                        const EvalOptions& options);
+
 /// Means and intervals of any episodes, such as those of one plan of a pool.
 Evaluation summarize(std::vector<Episode> episodes);
 
@@ -98,12 +109,14 @@ Evaluation summarize(std::vector<Episode> episodes);
 Record to_record(const Evaluation& evaluation);
 /// A few lines for a person to read.
 std::string describe(const Evaluation& evaluation);
-/// A header and a row per episode.
+inline constexpr std::string_view kCsvHeader =
+    "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_s";
+/// That header with `emptied`, and a row per episode.
 std::string to_csv(const Evaluation& evaluation);
 
 /// The lower bound on the steps from where each room's people stand now. `method` is `auto`,
 /// `matching` or `counting`. It waits for the stream.
 std::vector<std::int64_t> lower_bounds(Rooms& rooms, const std::string& method,
-                                       Stream stream = nullptr);
+                                       Stream stream = nullptr, const OnProgress& on_progress = {});
 
 }  // namespace vacate

@@ -49,6 +49,9 @@ class FloorField {
   /// later ones only queue kernels, so a CUDA graph can capture them. A room that has restarted, or
   /// taken a step without asking, loses its trace. After `Rooms::set_state`, make a new crowd.
   Directions decide(const Rooms& rooms, Stream stream = nullptr);
+  /// A packed plane of those who were still within their delay at the latest decision. It waits.
+  [[nodiscard]] std::vector<std::uint64_t> not_started(std::int64_t room,
+                                                       Stream stream = nullptr) const;
 
  private:
   struct Parts;

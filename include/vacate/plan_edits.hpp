@@ -14,8 +14,8 @@ namespace vacate {
 Plan add_exits(const Plan& plan, std::span<const std::string> places);
 
 /// A cell walls off the whole exit that it is part of. A rectangle `ROW,COL:ROW,COL` walls off
-/// the exit cells inside it.
-Plan close_exits(const Plan& plan, std::span<const std::string> places);
+/// the exit cells inside it. Taking some floor's last way out is an InputError, unless allowed.
+Plan close_exits(const Plan& plan, std::span<const std::string> places, bool allow_sealed = false);
 
 /// Walls off the ground around a building: the floor that reaches the plan's edge by no exit.
 Plan wall_outside(const Plan& plan);

@@ -16,9 +16,11 @@ inline constexpr double kCellMetres = 0.4;
 
 struct ReadOptions {
   /// Lists such as `_=floor,F=wall,2=exit`. They add to a format's own symbols, or override them.
+  /// A PNG's symbols are colours, such as `#ff0000` or `red`.
   std::vector<std::string> legend;
   /// The scale of a PNG, which is then resampled to cells. Without it a pixel is a cell.
   std::optional<double> metres_per_pixel;
+  bool pooled = false;  ///< the legend serves other files too, so a PNG need not use all of it
 };
 
 /// The content decides the format, not the file's name. The plan is named after the path.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "vacate/rooms.hpp"
 
@@ -25,10 +27,20 @@ struct Policy {
     requires(!std::same_as<Callable, Policy> && std::is_invocable_r_v<Action, Callable&, Rooms&>)
   Policy(Callable callable) : act(std::move(callable)) {}
 
+  /// The same policy, by that name.
+  [[nodiscard]] Policy called(std::string new_name) && {
+    name = std::move(new_name);
+    return std::move(*this);
+  }
   Action operator()(Rooms& rooms) const { return act(rooms); }
   explicit operator bool() const { return act != nullptr; }
 
   std::function<Action(Rooms&)> act;
+  std::string name = "function";  ///< in results
+  /// Its people meet friction, so a step lasts `kStepSeconds`. A steered step has no duration.
+  bool crowd = false;
+  /// Optional: those in room 0 who had yet to set off at its latest action, as a packed plane.
+  std::function<std::vector<std::uint64_t>()> not_started;
   std::shared_ptr<const FallbackCounts> fallback;  ///< if it has one; `evaluate` reports it
   std::shared_ptr<BdiCrowd> bdi;  ///< if it is that crowd; a recording shows novices and police
 };

@@ -11,6 +11,9 @@
 
 namespace vacate {
 
+/// The first words of a file of trajectories.
+inline constexpr std::string_view kTrajectoriesMark = "# vacate trajectories";
+
 struct RecordOptions {
   int frames = 200;  ///< at most so many, evenly spaced, the first and the last among them
   Extent extent;
@@ -23,10 +26,12 @@ struct RecordOptions {
 struct Recording {
   std::vector<Sketch> frames;
   std::vector<std::int64_t> frame_steps;  ///< the steps taken before each frame
-  std::vector<std::uint32_t> waited;      ///< [C] the steps in which someone stood still there
+  std::vector<std::uint32_t>
+      waited;  ///< [C] the steps in which someone who had set off stood still
   Sketch heat_map;
   std::int64_t people = 0;  ///< at the start
-  bool cleared = false;     ///< otherwise it was cut at the step limit
+  bool cleared = false;     ///< everyone left alive
+  bool emptied = false;     ///< otherwise it was cut at the step limit
   std::int64_t steps = 0;
   std::int64_t evacuated = 0;
   std::int64_t casualties = 0;

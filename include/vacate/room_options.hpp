@@ -25,6 +25,7 @@ struct RoomOptions {
   std::optional<double> metres_per_pixel;
   std::vector<std::string> exits;
   std::vector<std::string> closed_exits;
+  bool allow_sealed = false;
   bool wall_outside = false;
 
   std::optional<std::int64_t> people;
@@ -49,18 +50,23 @@ struct RoomOptions {
     field(
         "room", self.room,
         "paper, lopsided, site, a file, a folder, or hall, obstacles or offices with a size, as in "
-        "offices:64x64; several, with commas between, are a pool");
+        "offices:64x64; several, with commas between, are a pool",
+        Use::input({"paper", "lopsided", "site"}));
     field("pool", self.pool, "Plans to generate of each kind; a room draws one at each start");
     field("plan-seed", self.plan_seed, "Seed of the generated plans; by default --seed");
-    field("legend", self.legend, "What a file's symbols mean, as in _=floor,F=wall,3=exit");
+    field("legend", self.legend,
+          "What a file's symbols or colours mean, as in _=floor,3=exit or #ff0000=fire");
     field("metres-per-pixel", self.metres_per_pixel, "A PNG's scale; a cell is 0.4 m");
     field("exit", self.exits,
           "Adds an exit: ROW,COL, a segment ROW,COL:ROW,COL, top, right, bottom, left or border");
     field("close-exit", self.closed_exits,
           "Walls off the exit at ROW,COL, or the exit cells in ROW,COL:ROW,COL");
+    field("allow-sealed", self.allow_sealed,
+          "Lets --close-exit cut floor off; nobody starts there");
     field("wall-outside", self.wall_outside, "Walls off the floor around the building");
-    field("people", self.people, "People placed at random at each start");
-    field("density", self.density, "The same, as a share of the floor");
+    field("people", self.people, "People placed at random at each start",
+          Use::instead_of("density"));
+    field("density", self.density, "The same, as a share of the floor", Use::instead_of("people"));
     field("zone", self.zones, "People placed at random in a rectangle: ROW,COL:ROW,COL=PEOPLE");
     field("neighbours", self.neighbours, "4, or 8 to allow diagonal moves");
     field("ignitions", self.fire.ignitions, "Cells set alight at random at each start");
@@ -73,7 +79,7 @@ struct RoomOptions {
     field("reward-casualty", self.reward_casualty,
           "For a casualty; by default minus the larger of 100 and twice the step limit");
     field("max-steps", self.max_steps, "Steps after which an episode is truncated");
-    field("seed", self.seed, "Seed of every random draw");
+    field("seed", self.seed, "Seed of every random draw", Use::instead_of("seeds"));
     field("device", self.device, "auto, cpu, cuda or cuda:N");
     field("threads", self.threads, "CPU threads; 0 is as many as the process may use");
     field("simd", self.simd, "The CPU's instruction set",
@@ -91,6 +97,9 @@ bool generates_plans(const RoomOptions& options);
 /// `make_config`, which also says on standard error which device `auto` took.
 RoomsConfig announced_config(const RoomOptions& options);
 
+/// The floor cells with no way out, where nobody starts, over all the plans.
+std::int64_t unreachable_cells(const RoomsConfig& config);
+
 /// What a run, a study or a command comes to.
 struct Result {
   RoomsConfig config;   ///< the plans and the device, for the provenance
@@ -99,8 +108,9 @@ struct Result {
   bool silent = false;  ///< another rank has the result
 };
 
-/// `version`, `settings`, `plan` (name, size, pool size and a fingerprint of the cells) and
-/// `hardware`. `read_settings` and `--config` accept any JSON object that holds these.
+/// `version`, `directory` (the working one, for the paths in `settings`), `settings`, `plan` (name,
+/// size, pool size and a fingerprint of the cells) and `hardware`. `read_settings` and `--config`
+/// accept any JSON object that holds these.
 Record provenance(const Record& settings, const RoomsConfig& config);
 
 }  // namespace vacate

@@ -137,6 +137,10 @@ class Rooms {
   void reset(std::span<const std::uint8_t> which = {}, Stream stream = nullptr);
   void observe(const Observation& observation, Stream stream = nullptr);
 
+  /// Makes this the batch that the config gives with that `first_room`, with a new `identity`, in a
+  /// time that does not grow with the plans. It waits.
+  void renumber(std::uint32_t first_room);
+
   /// Puts the plans' distances on the device, at two bytes a cell, and waits. The first observation
   /// with distances does so if need be; call this if a CUDA graph is to capture that one.
   void keep_distances();

@@ -27,8 +27,10 @@ struct RunOptions {
   double rank_timeout = 45;
 
   static void fields(auto& self, auto&& field) {
-    field("out", self.out, "The run's folder, which must be new; by default runs/PLAN-N");
-    field("resume", self.resume, "Go on with the run in --out, or start it if there is none");
+    field("out", self.out, "The run's folder, which must be new; by default runs/PLAN-N",
+          Use::output());
+    field("resume", self.resume, "Go on with the run in --out, or start it if there is none",
+          Use::output());
     field("seeds", self.seeds, "Train once for each seed of a list such as 0-19 or 1,4,7");
     field("preset", self.preset,
           "Start from the paper's settings for the agent, or from a recipe for unseen plans",
@@ -51,8 +53,8 @@ struct RunOptions {
   void take_defaults();
 };
 
-/// Makes the run, or one per seed, and leaves `options` with their defaults filled in. Ctrl-C or
-/// SIGTERM saves a checkpoint and throws `Interrupted`.
+/// Makes the run, or one per seed, and leaves `options` with their defaults filled in. Ctrl-C,
+/// SIGTERM or SIGHUP saves a checkpoint and throws `Interrupted`.
 Result make_runs(RunOptions& options, const Ranks& ranks = {});
 
 }  // namespace vacate

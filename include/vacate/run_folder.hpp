@@ -70,6 +70,9 @@ std::string describe(std::span<const RunSet> sets);
 /// The means under the keys of one run's result, with `ci95` and `seeds`.
 Record to_record(const RunSet& set);
 
+/// Every report has these words near its start.
+inline constexpr std::string_view kReportMark =
+    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">";
 /// One page that needs no other file and runs no script.
 std::string to_html(std::span<const RunSet> sets);
 

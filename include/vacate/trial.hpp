@@ -13,8 +13,10 @@ namespace vacate {
 /// A policy before it has met its rooms.
 struct PolicyMaker {
   std::function<Policy(const RoomsConfig&)> make;
-  /// A crowd has defaults of its own for the room options, and may add to the config.
-  std::function<void(RoomOptions&)> take_defaults = [](RoomOptions& /*room*/) {};
+  /// A crowd or a saved run has defaults of its own for the room options. Set those that were given
+  /// before this, and again after it; `has_room` says whether `room` was one.
+  std::function<void(RoomOptions&, bool has_room)> take_defaults = [](RoomOptions&, bool) {};
+  /// A crowd may add to the config.
   std::function<RoomsConfig(RoomsConfig)> prepare = std::identity{};
 };
 
@@ -36,13 +38,14 @@ struct TrialOptions {
   static void fields(auto& self, auto&& field) {
     field("policy", self.policy,
           "nearest, routes, general (a trained network for any plan), random, floor-field, bdi, or "
-          "the folder of a training run");
+          "the folder of a training run",
+          Use::input({"nearest", "routes", "general", "random", "floor-field", "bdi"}));
     RoomOptions::fields(self.room, field);
     FloorFieldOptions::fields(self.floor_field, field);
     BdiOptions::fields(self.bdi, [&](std::string_view name, auto& member, std::string_view help,
-                                     const Choices& choices = {}) {
+                                     const Use& use = {}) {
       // The floor field's option serves both.
-      if (name != "friction") field(name, member, help, choices);
+      if (name != "friction") field(name, member, help, use);
     });
     HabitOptions::fields(self.habits, field);
   }

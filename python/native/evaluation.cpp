@@ -57,10 +57,12 @@ auto with_policy(nb::handle given, const nb::dict& keywords, std::vector<Option>
 
 nb::object evaluate_policy(nb::handle given, const nb::kwargs& keywords) {
   EvalOptions options;
-  return to_python(with_policy(given, keywords, options_of(options),
-                               [&](const auto& config, const auto& policy) {
-                                 return to_record(evaluate(config, policy, options, check_signals));
-                               }));
+  return to_python(with_policy(
+      given, keywords, options_of(options), [&](const auto& config, const auto& policy) {
+        const Evaluation result = evaluate(config, policy, options, check_signals);
+        const auto routes = routes_beside(result, config, options);
+        return routes ? to_record(result).set("routes", to_record(*routes)) : to_record(result);
+      }));
 }
 
 struct EpisodeOptions {

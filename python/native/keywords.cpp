@@ -85,6 +85,7 @@ struct TypeName {
 }  // namespace
 
 void assign_keywords(const nb::dict& keywords, std::span<const Option> options) {
+  Given given;
   for (const auto [key, value] : keywords) {
     const std::string keyword = nb::str(key).c_str();
     const auto option = std::ranges::find(options, keyword, keyword_of);
@@ -96,24 +97,31 @@ void assign_keywords(const nb::dict& keywords, std::span<const Option> options) 
                                            std::views::join_with(known, std::string_view(", "))))
                                .c_str());
     }
-    option->assign(words_of(value, *option));
+    given[option->name] = words_of(value, *option);
   }
+  assign(given, options);
 }
 
 RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> options,
                         const PolicyMaker& policy) {
   RoomOptions room = default_room_options();
-  policy.take_defaults(room);
-  std::vector<Option> all = options_of(room);
+  const std::vector<Option> of_rooms = options_of(room);
+  std::vector<Option> all = of_rooms;
+  all.insert(all.end(), options.begin(), options.end());
   nb::dict rest;
   rest.update(keywords);
-  if (const nb::object file = rest.attr("pop")("config", nb::none()); !file.is_none()) {
-    read_settings(nb::str(file).c_str(), all);
-  }
+  const nb::object file = rest.attr("pop")("config", nb::none());
   std::vector<Plan> plans = plans_in(rest.get("room", nb::none()));
   if (!plans.empty()) rest["room"] = "";
-  all.insert(all.end(), options.begin(), options.end());
-  assign_keywords(rest, all);
+  const auto read_options = [&] {
+    if (!file.is_none()) read_settings(nb::str(file).c_str(), of_rooms);
+    assign_keywords(rest, all);
+  };
+  read_options();
+  const bool in_file =
+      !file.is_none() && given_in(nb::str(file).c_str(), of_rooms).contains("room");
+  policy.take_defaults(room, in_file || rest.contains("room"));
+  read_options();
   const nb::gil_scoped_release unlocked;
   return policy.prepare(make_config(room, std::move(plans)));
 }

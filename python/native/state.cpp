@@ -4,6 +4,7 @@
 #include <format>
 
 #include "inspect.hpp"
+#include "module.hpp"
 #include "vacate/error.hpp"
 #include "vacate/evaluate.hpp"
 
@@ -28,6 +29,21 @@ void each_array(auto& state, auto&& visit) {
 template <class T>
 using Crossing = std::conditional_t<std::is_arithmetic_v<T>, T, std::uint8_t>;
 
+/// A state that 0.1.0 pickled has no `emptied` at the end of its statistics: `cleared` meant that.
+nb::dict with_emptied(const nb::dict& given) {
+  nb::ndarray<const std::uint8_t, nb::shape<-1, offsetof(Statistics, emptied)>> old;
+  if (!nb::try_cast(given.get("finished", nb::none()), old) || !old.is_valid()) return given;
+  constexpr std::size_t kCleared = offsetof(Statistics, cleared);
+  const nb::object finished = given["finished"];
+  const nb::object cleared =
+      finished[nb::make_tuple(nb::ellipsis(), nb::slice(kCleared, kCleared + 8))];
+  nb::dict arrays;
+  arrays.update(given);
+  arrays["finished"] =
+      nb::module_::import_("numpy").attr("hstack")(nb::make_tuple(finished, cleared));
+  return arrays;
+}
+
 }  // namespace
 
 nb::dict statistics_of(Batch& batch, bool clear) {
@@ -39,6 +55,7 @@ nb::dict statistics_of(Batch& batch, bool clear) {
   nb::dict result;
   result["episodes"] = sums.episodes;
   result["cleared"] = sums.cleared;
+  result["emptied"] = sums.emptied;
   result["steps"] = sums.steps;
   result["person_steps"] = sums.person_steps;
   result["evacuated"] = sums.evacuated;
@@ -63,7 +80,8 @@ nb::dict state_of(Batch& batch) {
   return arrays;
 }
 
-void set_state(Batch& batch, const nb::dict& arrays) {
+void set_state(Batch& batch, const nb::dict& given) {
+  const nb::dict arrays = with_emptied(given);
   State state;
   each_array(state, [&]<class T>(const char* name, std::vector<T>& values) {
     nb::ndarray<const Crossing<T>, nb::c_contig, nb::device::cpu> array;
@@ -81,8 +99,9 @@ void set_state(Batch& batch, const nb::dict& arrays) {
 
 nb::object bounds_of(Batch& batch, const std::string& method) {
   std::vector<std::int64_t> steps;
-  Batch::Turn(batch).run(
-      false, [&](Rooms& rooms, Stream stream) { steps = lower_bounds(rooms, method, stream); });
+  Batch::Turn(batch).run(false, [&](Rooms& rooms, Stream stream) {
+    steps = lower_bounds(rooms, method, stream, check_signals);
+  });
   const std::size_t count = steps.size();
   return to_numpy(std::move(steps), {count});
 }

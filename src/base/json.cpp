@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/words.hpp"
 #include "vacate/base/options.hpp"
 #include "vacate/base/record.hpp"
 #include "vacate/error.hpp"
@@ -13,6 +14,7 @@
 namespace vacate {
 namespace {
 
+namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 struct ToJson {
@@ -69,19 +71,45 @@ std::vector<std::string> words_of(const std::string& name, const Json& value) {
   return words;
 }
 
-void assign_all(const Json& document, std::span<const Option> options) {
+/// `word` is a path, or several with commas between. Each is put in the first folder that has it.
+std::string located(const std::string& word, const Use& use, std::span<const fs::path> folders) {
+  std::error_code unknown;
+  for (const fs::path& folder : folders) {
+    if (word.empty() || std::ranges::contains(use.names, word)) break;
+    if (!fs::exists(folder / word, unknown)) continue;
+    return fs::equivalent(folder, ".", unknown) ? word : (folder / word).string();
+  }
+  if (!word.contains(',') || fs::exists(word, unknown)) return word;
+  std::vector<std::string> parts;
+  for (std::string_view rest = word; !rest.empty();) {
+    parts.push_back(located(std::string(trim(cut(rest, ','))), use, folders));
+  }
+  return joined(parts, ",");
+}
+
+Given given_by(const Json& document, std::span<const Option> options, const fs::path& folder) {
   if (!document.is_object()) {
     throw InputError(R"(expected a JSON object of options, such as {"people": 18})");
   }
   const bool saved_result = document.contains("version") && document.contains("settings");
+  std::vector<fs::path> folders;
+  if (saved_result && document.value("directory", Json()).is_string()) {
+    folders.emplace_back(document["directory"].get<std::string>());
+  }
+  if (!folder.empty()) folders.push_back(folder);
+
+  Given given;
   for (const auto& [name, value] : (saved_result ? document["settings"] : document).items()) {
     const auto option = std::ranges::find(options, name, &Option::name);
-    if (option != options.end()) {
-      option->assign(words_of(name, value));
-    } else if (!saved_result) {
+    if (option == options.end() && !saved_result) {
       throw InputError(std::format("\"{}\" is not an option here; --help lists them", name));
     }
+    if (option == options.end() || (saved_result && option->use.writes)) continue;
+    for (std::string& word : given[name] = words_of(name, value)) {
+      if (option->use.reads) word = located(word, option->use, folders);
+    }
   }
+  return given;
 }
 
 }  // namespace
@@ -146,16 +174,25 @@ Record record_at(const Record& record, std::string_view path) {
 }
 
 void assign_settings(const Record& saved, std::span<const Option> options) {
-  assign_all(ToJson{}(saved), options);
+  assign(given_by(ToJson{}(saved), options, {}), options);
 }
 
 void read_settings(const std::filesystem::path& file, std::span<const Option> options) {
+  const Given given = given_in(file, options);
+  try {
+    assign(given, options);
+  } catch (const InputError& error) {
+    throw InputError(std::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+Given given_in(const std::filesystem::path& file, std::span<const Option> options) {
   std::ifstream in(file);
   if (!in || std::filesystem::is_directory(file)) {
     throw InputError(std::format("cannot read {}; give a JSON file of options", file.string()));
   }
   try {
-    assign_all(Json::parse(in), options);
+    return given_by(Json::parse(in), options, file.parent_path());
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw InputError(std::format("{} is not JSON ({}); write options as {{\"people\": 18}}",

@@ -62,6 +62,37 @@ struct Assign {
 
 }  // namespace
 
+Use Use::input(Choices names) {
+  Use use;
+  use.reads = true;
+  use.names = std::move(names);
+  return use;
+}
+
+Use Use::output() {
+  Use use;
+  use.writes = true;
+  return use;
+}
+
+Use Use::instead_of(std::string_view option) {
+  Use use;
+  use.rival = option;
+  return use;
+}
+
+void assign(const Given& given, std::span<const Option> options) {
+  for (const Option& option : options) {
+    const auto words = given.find(option.name);
+    if (words == given.end()) continue;
+    option.assign(words->second);
+    const auto rival = std::ranges::find(options, option.use.rival, &Option::name);
+    if (!words->second.empty() && rival != options.end() && !given.contains(rival->name)) {
+      rival->assign({});
+    }
+  }
+}
+
 Value Option::value() const {
   return std::visit([](const auto* pointer) { return Value(*pointer); }, member);
 }

@@ -15,7 +15,7 @@ namespace vacate {
 namespace fs = std::filesystem;
 
 OutputFile::OutputFile(fs::path path, Choices extensions,
-                       std::span<const std::filesystem::path> inputs)
+                       std::span<const std::filesystem::path> inputs, std::string_view mark)
     : path_(std::move(path)), extension_(path_.extension().string()) {
   std::ranges::transform(extension_, extension_.begin(), lower);
   if (!std::ranges::contains(extensions, extension_)) {
@@ -32,6 +32,16 @@ OutputFile::OutputFile(fs::path path, Choices extensions,
       throw InputError(
           std::format("{} is the plan that is being read: choose another name", path_.string()));
     }
+  }
+  if (mark.empty() || !fs::exists(path_, absent)) return;
+  std::string start(2048, '\0');
+  if (fs::is_regular_file(path_, absent)) {
+    start.resize(std::ifstream(path_, std::ios::binary).read(start.data(), 2048).gcount());
+  }
+  if (!start.contains(mark) && fs::file_size(path_, absent) != 0) {
+    throw InputError(std::format(
+        "{} exists, and is not an earlier output of this kind: choose another name, or delete it",
+        path_.string()));
   }
 }
 

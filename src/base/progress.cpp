@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <format>
-#include <print>
 #include <utility>
 
 namespace vacate {
@@ -31,6 +30,7 @@ ProgressBar::ProgressBar(std::string label)
 
 ProgressBar::~ProgressBar() { clear(); }
 
+// std::print would throw once the terminal has closed, before a run could save itself.
 void ProgressBar::update(double done, std::string_view note) {
   const auto now = Clock::now();
   if (now - shown_ < std::chrono::milliseconds(terminal_ ? 200 : 10'000)) return;
@@ -42,14 +42,14 @@ void ProgressBar::update(double done, std::string_view note) {
   if (done > 0) status += std::format(", about {} left", duration_text(elapsed / done - elapsed));
   if (!note.empty()) status += std::format("  {}", note);
   if (!terminal_) {
-    std::println(stderr, "{} {}", label_, status);
+    std::fputs(std::format("{} {}\n", label_, status).c_str(), stderr);
     return;
   }
   constexpr int kWidth = 16;
   const std::string filled(static_cast<std::size_t>(done * kWidth), '#');
   const std::string line = std::format("{} [{:.<{}}] {}", label_, filled, kWidth, status);
   // A line that wrapped could not be redrawn in place.
-  std::print(stderr, "\r{}\033[K", line.substr(0, terminal_columns() - 1));
+  std::fputs(std::format("\r{}\033[K", line.substr(0, terminal_columns() - 1)).c_str(), stderr);
   drawn_ = true;
 }
 

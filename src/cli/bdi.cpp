@@ -20,7 +20,7 @@ struct Bdi {
   RoomOptions room{.room = "site", .neighbours = kCrowdNeighbours};
 
   static void fields(auto& self, auto&& field) {
-    field("out", self.out, "A new folder for the results; by default runs/bdi-N");
+    field("out", self.out, "A new folder for the results; by default runs/bdi-N", Use::output());
     StudyOptions::fields(self.study, field);
     BdiOptions::fields(self.crowd, field);
     RoomOptions::fields(self.room, field);
@@ -37,9 +37,7 @@ struct Bdi {
     const Study result = run_study(config, model, study, [&](double done) { bar.update(done); });
     for (const auto& [name, text] : to_files(result)) folder.save(name, text);
     const Record values = to_record(result).set("folder", folder.name());
-    // Without `out`, which `vacate play --config` would take for the name of a picture.
-    const Record settings = settings_of(*this).set("out", {});
-    folder.save("result.json", Record(values).merge(provenance(settings, config)).json());
+    folder.save("result.json", Record(values).merge(provenance(settings_of(*this), config)).json());
     return {config, values, std::format("{}\nsaved in {}\n", describe(result), folder.name())};
   }
 };

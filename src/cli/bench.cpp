@@ -58,7 +58,9 @@ struct Bench {
     field("graph", self.graph, "On a GPU, replay the steps or updates from a CUDA graph");
   }
 
-  void take_defaults() { find_policy(trial, load_run).take_defaults(trial.room); }
+  void take_defaults(bool has_room) {
+    find_policy(trial, load_run).take_defaults(trial.room, has_room);
+  }
 
   [[nodiscard]] Result time_training() const {
     const LibTorch torch = libtorch();

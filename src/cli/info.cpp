@@ -14,6 +14,8 @@
 namespace vacate::cli {
 namespace {
 
+constexpr std::string_view kPlanMark = "vacate plan";
+
 /// How an episode would start, or why none can.
 struct Start {
   std::int64_t people = 0;
@@ -46,7 +48,7 @@ struct Info {
     RoomOptions::fields(self.room, field);
     field("plan", self.plan, "Which plan of a pool, from 0");
     field("out", self.out,
-          "Save as editable text (.txt, .csv) or a picture with coordinates (.png)");
+          "Save as editable text (.txt, .csv) or a picture with coordinates (.png)", Use::output());
   }
 
   /// A plan with no way out is still described, since its picture is how users place the exits.
@@ -67,7 +69,7 @@ struct Info {
     if (file.extension() == ".png") {
       Sketch sketch = Sketcher(shown, {1600, 1600}, room.neighbours).plan();
       sketch.caption = std::format("{} rows, {} columns", shown.rows(), shown.cols());
-      file.write(to_png({&sketch, 1}));
+      file.write(to_png({&sketch, 1}, kPlanMark));
       return;
     }
     std::error_code absent;
@@ -91,7 +93,7 @@ struct Info {
 
     std::string text;
     if (out) {
-      save(OutputFile(*out, {".txt", ".csv", ".png"}, files_of(config.plans)), shown);
+      save(OutputFile(*out, {".txt", ".csv", ".png"}, files_of(config.plans), kPlanMark), shown);
     } else {
       const Terminal terminal = Terminal::standard_output();
       text = to_text(Sketcher(shown, terminal.extent(), config.neighbours).plan(), terminal.colour);

@@ -19,6 +19,8 @@
 namespace vacate::cli {
 namespace {
 
+constexpr std::string_view kHeatMark = "vacate heat map";
+
 /// Shows the frames in turn, in one place on the screen, and leaves the last.
 void animate(const Recording& recording, bool colour, double frames_per_second) {
   std::print("\x1b[2J");
@@ -51,15 +53,18 @@ struct Play {
   static void fields(auto& self, auto&& field) {
     TrialOptions::fields(self.subject, field);
     field("episode", self.episode, "Which of the starts of 'vacate eval', from 0");
-    field("out", self.out, "Save as an animation (.gif) or a sheet of frames (.png)");
-    field("heatmap", self.heatmap, "Save a map of where people waited (.png)");
+    field("out", self.out, "Save as an animation (.gif) or a sheet of frames (.png)",
+          Use::output());
+    field("heatmap", self.heatmap, "Save a map of where people waited (.png)", Use::output());
     field("trajectories", self.trajectories,
-          "Save everyone's way in a file that PedPy loads (.txt)");
+          "Save everyone's way in a file that PedPy loads (.txt)", Use::output());
     field("frames", self.frames, "At most so many, evenly spaced; by default 200, or 6 on a sheet");
     field("fps", self.fps, "Frames per second");
   }
 
-  void take_defaults() { find_policy(subject, load_run).take_defaults(subject.room); }
+  void take_defaults(bool has_room) {
+    find_policy(subject, load_run).take_defaults(subject.room, has_room);
+  }
 
   void check() const {
     if (fps < 0.1) throw InputError(std::format("--fps is {}: it must be at least 0.1", fps));
@@ -67,7 +72,11 @@ struct Play {
       throw InputError(std::format("--episode is {}: it must be from 0 to {}", episode,
                                    kFirstEvaluationRoom - 1));
     }
-    if (out && out == heatmap) throw InputError("--out and --heatmap need different files");
+    const auto whole = [](const std::string& path) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    if (out && heatmap && whole(*out) == whole(*heatmap))
+      throw InputError("--out and --heatmap need different files");
   }
 
   [[nodiscard]] Result run() const {
@@ -77,9 +86,10 @@ struct Play {
     std::optional<OutputFile> episode_file;
     std::optional<OutputFile> heat_file;
     std::optional<OutputFile> ways_file;
-    if (out) episode_file = OutputFile(*out, {".gif", ".png"}, files_of(config.plans));
-    if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, files_of(config.plans));
-    if (trajectories) ways_file = OutputFile(*trajectories, {".txt"}, files_of(config.plans));
+    if (out) episode_file = OutputFile(*out, {".gif", ".png"}, files_of(config.plans), kFramesMark);
+    if (heatmap) heat_file = OutputFile(*heatmap, {".png"}, files_of(config.plans), kHeatMark);
+    if (trajectories)
+      ways_file = OutputFile(*trajectories, {".txt"}, files_of(config.plans), kTrajectoriesMark);
     const bool sheet = episode_file && episode_file->extension() == ".png";
     const bool saving = out || heatmap || trajectories;
     const Terminal terminal = Terminal::standard_output();
@@ -111,7 +121,7 @@ struct Play {
       text += std::format("saved {} ({} frames)\n", *out, recording.frames.size());
     }
     if (heat_file) {
-      heat_file->write(to_png({&recording.heat_map, 1}));
+      heat_file->write(to_png({&recording.heat_map, 1}, kHeatMark));
       text += std::format("saved {}\n", *heatmap);
     }
     if (!saving) {
@@ -124,15 +134,18 @@ struct Play {
     }
 
     const std::int64_t inside = recording.people - recording.evacuated - recording.casualties;
-    const double seconds = to_seconds(static_cast<double>(recording.steps));
-    text +=
-        std::format("{} after {} steps ({} s): {} of {} evacuated, {} casualties, {} inside\n",
-                    recording.cleared ? "empty" : "cut at the step limit", recording.steps, seconds,
-                    recording.evacuated, recording.people, recording.casualties, inside);
+    std::optional<double> seconds;
+    if (trial.policy.crowd) seconds = to_seconds(static_cast<double>(recording.steps));
+    text += std::format("{}: {} after {} steps{}: {} of {} evacuated, {} casualties, {} inside\n",
+                        trial.policy.name, recording.emptied ? "empty" : "cut at the step limit",
+                        recording.steps, seconds ? std::format(" ({} s)", *seconds) : "",
+                        recording.evacuated, recording.people, recording.casualties, inside);
     Record values;
-    values.set("steps", recording.steps)
+    values.set("policy", trial.policy.name)
+        .set("steps", recording.steps)
         .set("time_s", seconds)
         .set("cleared", recording.cleared)
+        .set("emptied", recording.emptied)
         .set("people", recording.people)
         .set("evacuated", recording.evacuated)
         .set("casualties", recording.casualties)

@@ -20,14 +20,15 @@ struct Report {
   std::optional<std::string> out;
 
   static void fields(auto& self, auto&& field) {
-    field("runs", self.runs, "Folders that 'vacate train' wrote, or folders of those");
-    field("out", self.out, "Save the page in this file (.html)");
+    field("runs", self.runs, "Folders that 'vacate train' wrote, or folders of those",
+          Use::input());
+    field("out", self.out, "Save the page in this file (.html)", Use::output());
   }
 
   [[nodiscard]] Result run() const {
     if (runs.empty()) throw InputError("name some runs, as in 'vacate report runs/paper-1'");
     std::optional<OutputFile> page;
-    if (out) page = OutputFile(*out, {".html"});
+    if (out) page = OutputFile(*out, {".html"}, {}, kReportMark);
     std::vector<RunSet> sets;
     for (const std::string& folder : runs) {
       std::ranges::move(read_run_sets(folder), std::back_inserter(sets));

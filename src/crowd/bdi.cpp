@@ -219,6 +219,8 @@ std::vector<std::uint32_t> BdiCrowd::posts(std::int64_t room, Stream stream) con
 Policy bdi_policy(const BdiModel& model, const Habits& habits) {
   const auto crowd = std::make_shared<BdiCrowd>(model, habits);
   Policy policy = [crowd](Rooms& rooms) { return crowd->decide(rooms); };
+  policy.name = "bdi";
+  policy.crowd = true;
   policy.bdi = crowd;
   return policy;
 }

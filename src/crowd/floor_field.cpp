@@ -114,10 +114,28 @@ Directions FloorField::decide(const Rooms& rooms, Stream stream) {
   return parts_->lodging.decide(rooms, *parts_, stream);
 }
 
+std::vector<std::uint64_t> FloorField::not_started(std::int64_t room, Stream stream) const {
+  const FloorFieldView& view = parts_->view;
+  const Arrays& memory = parts_->lodging.memory();
+  check_range("the room", room, 0, view.batch.rooms - 1);
+  const std::vector<u8> presence =
+      memory.get(view.presence + room * view.stride, view.batch.cells, stream);
+  std::vector<std::uint64_t> plane(view.batch.words);
+  for (std::size_t cell = 0; cell < presence.size(); ++cell) {
+    plane[cell / 64] |= std::uint64_t{presence[cell] == kNotStarted} << cell % 64;
+  }
+  return plane;
+}
+
 Policy floor_field_policy(const FloorFieldOptions& options) {
-  return [crowd = std::make_shared<FloorField>(options)](Rooms& rooms) {
-    return Action{crowd->decide(rooms)};
-  };
+  const auto crowd = std::make_shared<FloorField>(options);
+  Policy policy = [crowd](Rooms& rooms) { return Action{crowd->decide(rooms)}; };
+  policy.name = "floor-field";
+  policy.crowd = true;
+  if (options.delay + options.delay_spread > 0) {
+    policy.not_started = [crowd] { return crowd->not_started(0); };
+  }
+  return policy;
 }
 
 }  // namespace vacate

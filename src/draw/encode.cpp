@@ -1,6 +1,7 @@
 // Pages as PNG and GIF bytes.
 #include <gif_lib.h>
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +24,15 @@ void check(int status) {
   if (status != GIF_OK) throw std::runtime_error("giflib could not encode the picture");
 }
 
+/// libpng's simple interface writes no text.
+std::string software_chunk(std::string_view name) {
+  std::string chunk = std::format("....tEXtSoftware{}{}....", '\0', name);
+  auto* bytes = reinterpret_cast<png_bytep>(chunk.data());
+  png_save_uint_32(bytes, chunk.size() - 12);
+  png_save_uint_32(bytes + chunk.size() - 4, crc32(0, bytes + 4, chunk.size() - 8));
+  return chunk;
+}
+
 void begin_film(GifFileType* gif, const draw::Canvas& canvas) {
   std::array<GifColorType, 256> colours{};
   std::ranges::transform(draw::palette(), colours.begin(), [](draw::Colour colour) {
@@ -38,6 +48,7 @@ void begin_film(GifFileType* gif, const draw::Canvas& canvas) {
   check(EGifPutExtensionBlock(gif, kLooping.size(), kLooping.data()));
   check(EGifPutExtensionBlock(gif, kForever.size(), kForever.data()));
   check(EGifPutExtensionTrailer(gif));
+  check(EGifPutComment(gif, std::string(kFramesMark).c_str()));
 }
 
 void add_frame(GifFileType* gif, draw::Canvas& canvas, int centiseconds) {
@@ -51,7 +62,7 @@ void add_frame(GifFileType* gif, draw::Canvas& canvas, int centiseconds) {
 
 }  // namespace
 
-std::string to_png(std::span<const Sketch> sketches) {
+std::string to_png(std::span<const Sketch> sketches, std::string_view mark) {
   draw::Canvas canvas = draw::Page(sketches, static_cast<int>(sketches.size())).paint(sketches);
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
@@ -66,7 +77,8 @@ std::string to_png(std::span<const Sketch> sketches) {
     throw std::runtime_error(std::format("libpng could not encode the picture: {}", image.message));
   }
   bytes.resize(size);
-  return bytes;
+  constexpr std::size_t kAfterHeader = 33;
+  return bytes.insert(kAfterHeader, software_chunk(mark));
 }
 
 std::string to_gif(std::span<const Sketch> sketches, double frames_per_second) {

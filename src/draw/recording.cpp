@@ -149,7 +149,7 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
   Plane before = state.people;
   std::optional<draw::Trajectories> trajectories;
   if (options.trajectories != nullptr) {
-    trajectories.emplace(*options.trajectories, rooms, state);
+    trajectories.emplace(*options.trajectories, rooms, state, policy.crowd);
     outputs.moves = trajectories->moves();
     outputs.people = people.span();
   }
@@ -157,11 +157,15 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
     rooms.step(policy(rooms), outputs);
     ++recording.steps;
     const std::vector<std::uint8_t> flags = ends.to_host();
-    recording.cleared = flags[0] != 0;
-    ended = recording.cleared || flags[1] != 0;
+    recording.emptied = flags[0] != 0;
+    ended = recording.emptied || flags[1] != 0;
     if (trajectories && !trajectories->follow(people.to_host())) ended = true;
     if (options.waiting) {
       Plane after = people.to_host();
+      if (policy.not_started) {
+        std::ranges::transform(before, policy.not_started(), before.begin(),
+                               [](std::uint64_t all, std::uint64_t idle) { return all & ~idle; });
+      }
       waiting.add(before, after);
       before = std::move(after);
     }
@@ -177,6 +181,7 @@ Recording record_episode(RoomsConfig config, const Policy& policy, const RecordO
     }
   }
 
+  recording.cleared = recording.emptied && recording.casualties == 0;
   reel.move_into(recording);
   if (options.waiting) {
     recording.waited = waiting.per_cell(rooms.cells());

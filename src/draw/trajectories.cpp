@@ -7,6 +7,7 @@
 
 #include "vacate/plan.hpp"
 #include "vacate/plan_file.hpp"
+#include "vacate/recording.hpp"
 
 namespace vacate::draw {
 namespace {
@@ -15,7 +16,7 @@ std::string metres(double cells) { return std::format("{:.1f}", cells * kCellMet
 
 }  // namespace
 
-Trajectories::Trajectories(std::ostream& out, const Rooms& room, const State& start)
+Trajectories::Trajectories(std::ostream& out, const Rooms& room, const State& start, bool crowd)
     : out_(out), plan_(room.config().plans[start.plan[0]]), moves_(room.device(), room.cells()) {
   for (int col = 0; col < room.cols(); ++col) x_.push_back(metres(col + 0.5));
   for (int row = room.rows(); row-- > 0;) y_.push_back(metres(row + 0.5));
@@ -26,8 +27,9 @@ Trajectories::Trajectories(std::ostream& out, const Rooms& room, const State& st
     }
   }
   // PedPy finds the frame rate and the unit in these lines.
-  out_ << std::format("# vacate trajectories, format 1\n# framerate: {}\n# id frame x/m y/m z/m\n",
-                      1 / kStepSeconds);
+  out_ << std::format("{}, format 1\n# {}\n# id frame x/m y/m z/m\n", kTrajectoriesMark,
+                      crowd ? std::format("framerate: {}", 1 / kStepSeconds)
+                            : "a frame is a steered step, which has no duration");
   write_frame();
 }
 

@@ -15,8 +15,9 @@ namespace vacate::draw {
 /// People are numbered from 1 in the order of their first cells.
 class Trajectories {
  public:
-  /// Writes the header and frame 0. The batch has one room, and `start` is its state.
-  Trajectories(std::ostream& out, const Rooms& room, const State& start);
+  /// Writes the header and frame 0. The batch has one room, and `start` is its state. Only a
+  /// `crowd` has a frame rate.
+  Trajectories(std::ostream& out, const Rooms& room, const State& start, bool crowd);
 
   /// To be given to each step as `StepOutputs::moves`.
   [[nodiscard]] std::span<std::uint8_t> moves() const { return moves_.span(); }

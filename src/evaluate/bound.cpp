@@ -39,11 +39,12 @@ DoorCells find_doors(const Plan& plan, int neighbours) {
 
 /// [cell, door] the moves from the cell to the door, plus `moves_beyond` from there to the outside.
 std::vector<std::int32_t> earliest_slots(const Plan& plan, int neighbours,
-                                         const std::vector<int>& doors, int moves_beyond) {
+                                         const std::vector<int>& doors, int moves_beyond,
+                                         const std::stop_token& stop) {
   std::vector<Cell> no_exits(plan.cells().begin(), plan.cells().end());
   std::ranges::replace(no_exits, Cell::exit, Cell::floor);
   std::vector<std::int32_t> earliest(no_exits.size() * doors.size());
-  for (std::size_t door = 0; door < doors.size(); ++door) {
+  for (std::size_t door = 0; door < doors.size() && !stop.stop_requested(); ++door) {
     std::vector<Cell> cells = no_exits;
     cells[doors[door]] = Cell::exit;
     const Plan one_exit(plan.rows(), plan.cols(), std::move(cells));
@@ -77,14 +78,14 @@ std::int64_t count_slots(std::span<const std::int32_t> people_at, std::int64_t d
 
 }  // namespace
 
-LowerBound::LowerBound(Plan plan, int neighbours, BoundMethod method)
+LowerBound::LowerBound(Plan plan, int neighbours, BoundMethod method, const std::stop_token& stop)
     : plan_(std::move(plan)), neighbours_(neighbours) {
   const DoorCells cells = find_doors(plan_, neighbours);
   feeders_ = {std::ssize(cells.feeders), 2, {}};
   exits_ = {std::ssize(cells.exits), 1, {}};
   if (method == BoundMethod::counting) return;
-  feeders_.earliest = earliest_slots(plan_, neighbours, cells.feeders, 1);
-  exits_.earliest = earliest_slots(plan_, neighbours, cells.exits, 0);
+  feeders_.earliest = earliest_slots(plan_, neighbours, cells.feeders, 1, stop);
+  exits_.earliest = earliest_slots(plan_, neighbours, cells.exits, 0, stop);
 }
 
 std::int64_t LowerBound::doors(const Plan& plan, int neighbours) {
@@ -92,7 +93,8 @@ std::int64_t LowerBound::doors(const Plan& plan, int neighbours) {
   return std::ssize(cells.feeders) + std::ssize(cells.exits);
 }
 
-std::int64_t LowerBound::steps(std::span<const std::uint64_t> people) const {
+std::int64_t LowerBound::steps(std::span<const std::uint64_t> people,
+                               const std::stop_token& stop) const {
   const std::span<const std::int32_t> distances = plan_.distances(neighbours_);
   // In a small room the heap would cost more than the matching.
   std::array<std::byte, 8192> space;  // NOLINT(*-member-init)
@@ -117,7 +119,7 @@ std::int64_t LowerBound::steps(std::span<const std::uint64_t> people) const {
   for (const Doors* doors : {&feeders_, &exits_}) {
     std::ranges::transform(cells, rows.begin(),
                            [&](std::size_t cell) { return &doors->earliest[cell * doors->count]; });
-    bound = least_deadline(rows, doors->count, doors->spacing, bound, &memory);
+    bound = least_deadline(rows, doors->count, doors->spacing, bound, &memory, stop);
   }
   return bound;
 }

@@ -10,23 +10,28 @@
 #include "crowd/exit_counter.hpp"
 #include "evaluate/start_bounds.hpp"
 #include "vacate/error.hpp"
+#include "vacate/room_options.hpp"
 
 namespace vacate {
 namespace {
 
 constexpr std::int64_t kMostEpisodes = 10'000'000;
 
-/// Enough rooms to keep the device busy, and few enough for a network's activations to fit.
-std::int64_t default_batch(const RoomsConfig& config) {
+std::int64_t padded_cells(const RoomsConfig& config) {
   std::int64_t rows = 1;
   std::int64_t cols = 1;
   for (const Plan& plan : config.plans) {
     rows = std::max<std::int64_t>(rows, plan.rows());
     cols = std::max<std::int64_t>(cols, plan.cols());
   }
+  return rows * cols;
+}
+
+/// Enough rooms to keep the device busy, and few enough for a network's activations to fit.
+std::int64_t default_batch(const RoomsConfig& config) {
   const std::int64_t cores = std::min(default_threads(), 32);
   const std::int64_t cells = (config.device.is_cuda() ? 32 : cores) << 17;
-  return std::max<std::int64_t>(1, cells / (rows * cols));
+  return std::max<std::int64_t>(1, cells / padded_cells(config));
 }
 
 void record_starts(const State& state, std::span<Episode> episodes) {
@@ -44,6 +49,7 @@ void record_ends(const State& state, std::span<Episode> episodes) {
     const Statistics& ended = state.finished[room];
     Episode& episode = episodes[room];
     episode.cleared = ended.cleared > 0;
+    episode.emptied = ended.emptied > 0;
     episode.steps = ended.steps;
     episode.person_steps = ended.person_steps;
     episode.evacuated = ended.evacuated;
@@ -154,25 +160,34 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
   std::vector<Episode> episodes(total);
   std::optional<StartBounds> bounds;
   Doorkeeper doorkeeper(config, options);
-  RoomsConfig padded = config;
+  std::optional<Rooms> made;
   const FallbackCounts before = policy.fallback ? *policy.fallback : FallbackCounts{};
   for (std::int64_t first = 0; first < total; first += batch) {
     const std::int64_t count = std::min(batch, total - first);
     const std::span<Episode> part = std::span(episodes).subspan(first, count);
-    Rooms rooms(evaluation_config(padded, first, count));
-    // Padded plans keep their distances for the next batch.
-    padded.plans = rooms.config().plans;
+    // Making a batch takes time for each plan, so one serves all but a shorter last part.
+    if (made && made->size() == count) {
+      made->renumber(kFirstEvaluationRoom + first);
+    } else {
+      RoomsConfig next = evaluation_config(made ? made->config() : config, first, count);
+      made.emplace(std::move(next));
+    }
+    Rooms& rooms = *made;
     if (!bounds) bounds.emplace(rooms, options);
 
     const State starts = rooms.state();
     record_starts(starts, part);
-    bounds->fill(starts, part);
-    run_to_the_end(rooms, policy, doorkeeper, part, [&](double done) {
+    const auto report = [&](double done) {
       const double finished = static_cast<double>(first) + done * static_cast<double>(count);
       if (on_progress) on_progress(finished / static_cast<double>(total));
-    });
+    };
+    bounds->fill(starts, part, report);
+    run_to_the_end(rooms, policy, doorkeeper, part, report);
   }
   Evaluation evaluation = summarize(std::move(episodes));
+  evaluation.policy = policy.name;
+  evaluation.crowd = policy.crowd;
+  evaluation.unreachable = unreachable_cells(made->config());
   evaluation.bound_method = bounds->method();
   evaluation.exits = doorkeeper.means(total);
   if (policy.fallback) {
@@ -182,6 +197,17 @@ Evaluation evaluate(const RoomsConfig& config, const Policy& policy, const EvalO
                           static_cast<double>(choices);
   }
   return evaluation;
+}
+
+std::optional<Evaluation> routes_beside(const Evaluation& evaluation, const RoomsConfig& config,
+                                        const EvalOptions& options) {
+  constexpr double kCellSteps = 1 << 23;
+  if (evaluation.policy != "nearest" || options.bound == "none") return std::nullopt;
+  const double each = evaluation.steps.mean * static_cast<double>(padded_cells(config));
+  const std::int64_t episodes =
+      std::min<std::int64_t>({options.episodes, 100, static_cast<std::int64_t>(kCellSteps / each)});
+  if (episodes == 0) return std::nullopt;
+  return evaluate(config, routes_policy(), {.episodes = episodes, .bound = "none"});
 }
 
 }  // namespace vacate

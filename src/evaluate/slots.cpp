@@ -96,10 +96,11 @@ class Matching {
 }  // namespace
 
 std::int64_t least_deadline(std::span<const std::int32_t* const> people, std::size_t doors,
-                            int spacing, std::int64_t at_least, std::pmr::memory_resource* memory) {
+                            int spacing, std::int64_t at_least, std::pmr::memory_resource* memory,
+                            const std::stop_token& stop) {
   Matching matching(people, doors, spacing, memory);
   std::int64_t deadline = at_least;
-  for (Matching::Person person = 0; person < people.size(); ++person) {
+  for (Matching::Person person = 0; person < people.size() && !stop.stop_requested(); ++person) {
     while (!matching.add(person, deadline)) ++deadline;
   }
   return deadline;

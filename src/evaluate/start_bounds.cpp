@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <future>
+#include <thread>
 
 #include "vacate/error.hpp"
 
@@ -64,26 +66,40 @@ StartBounds::StartBounds(const Rooms& rooms, const EvalOptions& options)
       method_(choose_method(rooms, options)),
       by_plan_(config_.plans.size()) {}
 
-void StartBounds::fill(const State& starts, std::span<Episode> episodes) {
+void StartBounds::fill(const State& starts, std::span<Episode> episodes,
+                       const OnProgress& waiting) {
   if (method_ == "none") return;
+  if (method_ == "counting" || !waiting) return work_out(starts, episodes, {});
+  std::packaged_task<void(const std::stop_token&)> task(
+      [&](const std::stop_token& stop) { work_out(starts, episodes, stop); });
+  std::future<void> done = task.get_future();
+  const std::jthread worker(std::move(task));
+  while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) waiting(0);
+  done.get();
+}
+
+void StartBounds::work_out(const State& starts, std::span<Episode> episodes,
+                           const std::stop_token& stop) {
   const BoundMethod method = method_ == "matching" ? BoundMethod::matching : BoundMethod::counting;
   for (const std::uint32_t plan : starts.plan) {
-    if (!by_plan_[plan]) by_plan_[plan].emplace(config_.plans[plan], config_.neighbours, method);
+    if (!by_plan_[plan])
+      by_plan_[plan].emplace(config_.plans[plan], config_.neighbours, method, stop);
   }
   const std::size_t words = starts.people.size() / episodes.size();
 #pragma omp parallel for schedule(guided) num_threads(std::max(1, config_.threads))
   for (std::size_t room = 0; room < episodes.size(); ++room) {
-    episodes[room].bound =
-        by_plan_[starts.plan[room]]->steps(std::span(starts.people).subspan(room * words, words));
+    episodes[room].bound = by_plan_[starts.plan[room]]->steps(
+        std::span(starts.people).subspan(room * words, words), stop);
   }
 }
 
-std::vector<std::int64_t> lower_bounds(Rooms& rooms, const std::string& method, Stream stream) {
+std::vector<std::int64_t> lower_bounds(Rooms& rooms, const std::string& method, Stream stream,
+                                       const OnProgress& on_progress) {
   if (rooms.planes() > 3) throw InputError("there is no lower bound with fire");
   StartBounds bounds(rooms, {.episodes = rooms.size(), .bound = method});
   if (bounds.method() == "none") throw InputError("the method is auto, matching or counting");
   std::vector<Episode> episodes(rooms.size());
-  bounds.fill(rooms.state(stream), episodes);
+  bounds.fill(rooms.state(stream), episodes, on_progress);
   std::vector<std::int64_t> steps;
   for (const Episode& episode : episodes) steps.push_back(*episode.bound);
   return steps;

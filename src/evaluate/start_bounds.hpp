@@ -18,10 +18,13 @@ class StartBounds {
 
   /// `matching`, `counting` or `none`.
   [[nodiscard]] const std::string& method() const { return method_; }
-  /// Sets the `bound` of each episode from its room of `starts`, on several threads.
-  void fill(const State& starts, std::span<Episode> episodes);
+  /// Sets the `bound` of each episode from its room of `starts`, on several threads. Meanwhile it
+  /// calls `waiting(0)` now and then, which may throw to end the work.
+  void fill(const State& starts, std::span<Episode> episodes, const OnProgress& waiting);
 
  private:
+  void work_out(const State& starts, std::span<Episode> episodes, const std::stop_token& stop);
+
   RoomsConfig config_;
   std::string method_;
   std::vector<std::optional<LowerBound>> by_plan_;  ///< made when a start first uses the plan

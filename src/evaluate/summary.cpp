@@ -34,9 +34,9 @@ Estimate mean_of(const std::vector<Episode>& episodes, const auto& quantity) {
 }
 
 /// Wilson's interval, which stays honest when every episode cleared.
-Estimate share_cleared(const std::vector<Episode>& episodes) {
+Estimate share_of(const std::vector<Episode>& episodes, bool Episode::* flag) {
   const auto n = static_cast<double>(episodes.size());
-  const double share = mean_of(episodes, &Episode::cleared).mean;
+  const double share = mean_of(episodes, flag).mean;
   const double pull = kNormal975 * kNormal975 / n;
   const double centre = (share + pull / 2) / (1 + pull);
   const double margin = std::sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull);
@@ -95,7 +95,8 @@ Evaluation summarize(std::vector<Episode> episodes) {
   evaluation.evacuated = mean_of(episodes, &Episode::evacuated);
   evaluation.casualties = mean_of(episodes, &Episode::casualties);
   evaluation.reward = mean_of(episodes, &Episode::reward);
-  evaluation.cleared = share_cleared(episodes);
+  evaluation.cleared = share_of(episodes, &Episode::cleared);
+  evaluation.emptied = share_of(episodes, &Episode::emptied);
   evaluation.steps_p95 = steps_p95(episodes);
   if (std::ranges::all_of(episodes, [](const Episode& e) { return e.bound.has_value(); })) {
     evaluation.bound = mean_of(episodes, [](const Episode& e) { return *e.bound; });
@@ -111,19 +112,21 @@ Record to_record(const Evaluation& evaluation) {
     record.set(name, estimate ? Value(estimate->mean) : Value());
     intervals.set(name, estimate ? Value(std::vector{estimate->low, estimate->high}) : Value());
   };
-  record.set("episodes", evaluation.episodes.size());
+  record.set("policy", evaluation.policy).set("episodes", evaluation.episodes.size());
   add("cleared", evaluation.cleared);
+  add("emptied", evaluation.emptied);
   add("steps", evaluation.steps);
   record.set("steps_p95", evaluation.steps_p95);
-  add("time_s", in_seconds(evaluation.steps));
-  record.set("time_p95_s", to_seconds(static_cast<double>(evaluation.steps_p95)));
+  const double p95_seconds = to_seconds(static_cast<double>(evaluation.steps_p95));
+  add("time_s", evaluation.crowd ? std::optional(in_seconds(evaluation.steps)) : std::nullopt);
+  record.set("time_p95_s", evaluation.crowd ? Value(p95_seconds) : Value());
   add("bound", evaluation.bound);
   record.set("bound_method", evaluation.bound_method);
   add("person_steps", evaluation.person_steps);
   add("evacuated", evaluation.evacuated);
   add("casualties", evaluation.casualties);
   add("reward", evaluation.reward);
-  record.set("fallback", evaluation.fallback);
+  record.set("unreachable", evaluation.unreachable).set("fallback", evaluation.fallback);
   std::vector<Record> exits;
   for (const ExitUse& exit : evaluation.exits) {
     exits.emplace_back().set("row", exit.row).set("col", exit.col).set("cells", exit.cells);
@@ -136,11 +139,13 @@ Record to_record(const Evaluation& evaluation) {
 std::string describe(const Evaluation& evaluation) {
   const std::size_t count = evaluation.episodes.size();
   const std::string episodes = std::format("{} episode{}", count, count == 1 ? "" : "s");
-  std::string text = std::format("{:<18}{:>8}   95% interval\n", episodes, "mean");
+  std::string text = evaluation.policy.empty() ? "" : std::format("policy {}\n", evaluation.policy);
+  text += std::format("{:<18}{:>8}   95% interval\n", episodes, "mean");
   text += line("cleared, %", evaluation.cleared, 100);
+  if (evaluation.casualties.mean > 0) text += line("emptied, %", evaluation.emptied, 100);
   text += line("steps", evaluation.steps);
   if (evaluation.bound) text += line("lower bound", *evaluation.bound);
-  text += line("seconds", in_seconds(evaluation.steps));
+  if (evaluation.crowd) text += line("seconds", in_seconds(evaluation.steps));
   text += line("person-steps", evaluation.person_steps);
   text += line("evacuated", evaluation.evacuated);
   text += line("casualties", evaluation.casualties);
@@ -149,27 +154,33 @@ std::string describe(const Evaluation& evaluation) {
     text += std::format("{:<14}{:>12.2f}% of steps\n", "fallback", 100 * *evaluation.fallback);
   }
   text += exit_lines(evaluation.exits);
-  text += std::format("\n95% of the episodes ended within {} steps ({} s).", evaluation.steps_p95,
-                      to_seconds(static_cast<double>(evaluation.steps_p95)));
+  text += std::format("\n95% of the episodes ended within {} steps", evaluation.steps_p95);
+  text += evaluation.crowd
+              ? std::format(" ({} s).", to_seconds(static_cast<double>(evaluation.steps_p95)))
+              : ".";
   if (evaluation.bound) text += std::format(" The bound is by {}.", evaluation.bound_method);
-  if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::cleared); cut > 0) {
+  if (const auto cut = std::ranges::count(evaluation.episodes, false, &Episode::emptied); cut > 0) {
     text += std::format(
         "\n{} stopped at the step limit, so these steps understate the time to clear; see "
         "--max-steps.",
         cut);
   }
+  if (evaluation.unreachable > 0) {
+    text += std::format("\nNobody started on {} floor cells, which have no way out.",
+                        evaluation.unreachable);
+  }
   return text + '\n';
 }
 
 std::string to_csv(const Evaluation& evaluation) {
-  std::string csv =
-      "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_s\n";
+  std::string csv = std::format("{},emptied\n", kCsvHeader);
   std::size_t number = 0;
   for (const Episode& e : evaluation.episodes) {
-    csv += std::format("{},{},{},{:d},{},{},{},{},{},{},{}\n", number++, e.plan, e.people,
+    csv += std::format("{},{},{},{:d},{},{},{},{},{},{},{},{:d}\n", number++, e.plan, e.people,
                        e.cleared, e.steps, e.bound ? std::to_string(*e.bound) : "", e.person_steps,
                        e.evacuated, e.casualties, decimal(e.reward),
-                       decimal(to_seconds(static_cast<double>(e.steps))));
+                       evaluation.crowd ? decimal(to_seconds(static_cast<double>(e.steps))) : "",
+                       e.emptied);
   }
   return csv;
 }

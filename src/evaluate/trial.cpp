@@ -28,13 +28,13 @@ void warn_unless(bool used, const Options& given, std::string_view policy) {
 PolicyMaker floor_field_maker(const FloorFieldOptions& options) {
   static_cast<void>(FloorField(options));  // refuses bad options now
   return {[=](const RoomsConfig& /*config*/) { return floor_field_policy(options); },
-          [](RoomOptions& room) { room.neighbours = kCrowdNeighbours; },
+          [](RoomOptions& room, bool /*has_room*/) { room.neighbours = kCrowdNeighbours; },
           [=](RoomsConfig config) { return floor_field_config(std::move(config), options); }};
 }
 
 PolicyMaker bdi_maker(const BdiModel& model, const Habits& habits) {
   return {[=](const RoomsConfig& /*config*/) { return bdi_policy(model, habits); },
-          [](RoomOptions& room) {
+          [](RoomOptions& room, bool /*has_room*/) {
             room.neighbours = kCrowdNeighbours;
             room.room = "site";
           },

@@ -73,6 +73,7 @@ Policy greedy_by(Network network, Credit credit, ActionForm form) {
     latest = form(rooms, all);
     return latest.action;
   };
+  policy.name = "network";
   if (guarded) policy.fallback = counts;
   return policy;
 }

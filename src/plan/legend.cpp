@@ -4,6 +4,7 @@
 #include <format>
 
 #include "base/words.hpp"
+#include "plan/prose.hpp"
 #include "vacate/error.hpp"
 
 namespace vacate::plan {
@@ -14,16 +15,17 @@ constexpr std::string_view kKinds = "floor, wall, exit, person or fire";
 
 std::optional<Cell> kind_called(std::string_view word) {
   for (std::size_t kind = 0; kind < kNames.size(); ++kind) {
-    if (same_word(word, kNames[kind]) || same_word(word, kSymbols.substr(kind, 1))) {
-      return static_cast<Cell>(kind);
-    }
+    if (same_word(word, kSymbols.substr(kind, 1))) return static_cast<Cell>(kind);
   }
-  return std::nullopt;
+  return kind_named(word);
 }
 
 /// A symbol as `--legend` takes it, or a stand-in if it is unfit to print.
 std::string spelling(const std::string& symbol) {
   if (symbol == " ") return "space";
+  if (const auto number = number_written(symbol); number && symbol.contains(',')) {
+    return decimal(*number);
+  }
   return quote(symbol) == '"' + symbol + '"' && symbol != "'" ? symbol : "SYMBOL";
 }
 
@@ -46,6 +48,31 @@ Legend::Legend(std::span<const std::string> lists, std::string_view format_list)
 }
 
 void Legend::define_list(std::string_view list) {
+  for (const auto& [symbol, kind] : entries_of(list)) {
+    if (symbol.empty() || same_word(symbol, "space")) {
+      define(" ", kind);
+    } else {
+      define(same_word(symbol, "empty") ? "" : symbol, kind);
+    }
+  }
+}
+
+std::optional<Cell> kind_named(std::string_view word) {
+  const auto* name = std::ranges::find_if(kNames, [&](auto each) { return same_word(word, each); });
+  if (name == kNames.end()) return std::nullopt;
+  return static_cast<Cell>(name - kNames.begin());
+}
+
+std::optional<double> number_written(std::string_view symbol) {
+  if (!symbol.contains(',')) return number_in<double>(symbol);
+  if (symbol.starts_with(',') || symbol.ends_with(',')) return std::nullopt;
+  std::string with_point(symbol);
+  std::ranges::replace(with_point, ',', '.');
+  return number_in<double>(with_point);
+}
+
+std::vector<std::pair<std::string_view, Cell>> entries_of(std::string_view list) {
+  std::vector<std::pair<std::string_view, Cell>> entries;
   while (!trim(list).empty()) {
     // The search skips a character, so that a comma or an equals sign can be a symbol.
     const std::size_t equals = list.find('=', 1);
@@ -57,13 +84,10 @@ void Legend::define_list(std::string_view list) {
           "--legend cannot read {}: write SYMBOL=KIND with commas between, where KIND is {}",
           quote(list), kKinds));
     }
-    if (symbol.empty() || same_word(symbol, "space")) {
-      define(" ", *kind);
-    } else {
-      define(same_word(symbol, "empty") ? "" : symbol, *kind);
-    }
+    entries.emplace_back(symbol, *kind);
     list = rest;
   }
+  return entries;
 }
 
 // Later definitions go in front, where a search meets them first.
@@ -88,7 +112,7 @@ std::optional<Cell> Legend::find(double number) const {
 }
 
 std::optional<Cell> Legend::find_long(std::string_view symbol) const {
-  if (const std::optional<double> number = number_in<double>(symbol)) return find(*number);
+  if (const std::optional<double> number = number_written(symbol)) return find(*number);
   std::optional<Cell> in_other_case;
   for (const auto& [word, cell] : words_) {
     if (word == symbol) return cell;
@@ -115,10 +139,14 @@ void UnknownSymbols::throw_if_any() const {
     found += std::format("{}{} at {}", found.empty() ? "" : "; ", quote(symbol), place);
     list += std::format("{}{}=KIND", list.empty() ? "" : ",", spelling(symbol));
   }
+  const bool words = std::ranges::any_of(sightings_, [](const Sighting& each) {
+    return std::ranges::count_if(each.symbol, is_letter) > 2 || has_word(each.symbol);
+  });
   const bool one = sightings_.size() == 1;
   throw InputError(
-      std::format("unknown symbol{} {}. Say what {} means with --legend '{}', where KIND is {}",
-                  one ? "" : "s", found, one ? "it" : "each", list, kKinds));
+      std::format("unknown symbol{} {}. Say what {} means with --legend '{}', where KIND is {}{}",
+                  one ? "" : "s", found, one ? "it" : "each", list, kKinds,
+                  words ? "; but delete the cells of a key or a note" : ""));
 }
 
 }  // namespace vacate::plan

@@ -16,6 +16,13 @@ namespace vacate::plan {
 /// The symbol that a plan's text has for each `Cell`.
 inline constexpr std::string_view kSymbols = ".#EP*";
 
+/// The symbols and kinds of a list such as `_=floor,F=wall`, in its order.
+std::vector<std::pair<std::string_view, Cell>> entries_of(std::string_view list);
+/// The kind that `floor`, `wall`, `exit`, `person` or `fire` names.
+std::optional<Cell> kind_named(std::string_view word);
+/// A number, with a decimal point or a decimal comma.
+std::optional<double> number_written(std::string_view symbol);
+
 class Legend {
  public:
   /// `kSymbols`, `W` and the cells' names; over them the format's own list; over that the user's.

@@ -8,7 +8,28 @@
 namespace vacate::plan {
 namespace {
 
-/// Removes one UTF-8 character from the front of `text`.
+std::string_view cut_word(std::string_view& text) {
+  const std::string_view word(text.begin(), std::ranges::find_if(text, is_blank));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+/// A separator between quotes is part of the cell.
+std::string_view cut_field(std::string_view& text, char separator) {
+  const std::size_t closing = text.starts_with('"') ? text.find('"', 1) : std::string_view::npos;
+  if (closing == std::string_view::npos) return trim(cut(text, separator));
+  const std::string_view field = text.substr(0, text.find(separator, closing));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return trim(field);
+}
+
+std::string_view unquote(std::string_view symbol) {
+  const bool quoted = symbol.size() >= 2 && symbol.front() == '"' && symbol.back() == '"';
+  return quoted ? trim(symbol.substr(1, symbol.size() - 2)) : symbol;
+}
+
+}  // namespace
+
 std::string_view cut_character(std::string_view& text) {
   std::size_t size = 1;
   while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80U &&
@@ -19,19 +40,6 @@ std::string_view cut_character(std::string_view& text) {
   text.remove_prefix(size);
   return character;
 }
-
-std::string_view cut_word(std::string_view& text) {
-  const std::string_view word(text.begin(), std::ranges::find_if(text, is_blank));
-  text = trim(text.substr(word.size()));
-  return word;
-}
-
-std::string_view unquote(std::string_view symbol) {
-  const bool quoted = symbol.size() >= 2 && symbol.front() == '"' && symbol.back() == '"';
-  return quoted ? trim(symbol.substr(1, symbol.size() - 2)) : symbol;
-}
-
-}  // namespace
 
 std::vector<Line> split_lines(std::string_view text) {
   // Leaves room for a title, and for a line of blanks after every row.
@@ -67,7 +75,7 @@ const std::vector<std::string_view>& RowReader::symbols(const Line& line) {
     if (separator_ == kNoSeparator) {
       symbols_.push_back(cut_character(text));
     } else {
-      symbols_.push_back(unquote(separator_ == ' ' ? cut_word(text) : trim(cut(text, separator_))));
+      symbols_.push_back(unquote(separator_ == ' ' ? cut_word(text) : cut_field(text, separator_)));
     }
   }
   if (separator_ != kNoSeparator && whole.ends_with(separator_)) symbols_.emplace_back();
@@ -101,6 +109,12 @@ void RowReader::read_symbols(const Line& line) {
   for (std::size_t col = 0; col < row.size(); ++col) {
     const std::optional<Cell> known = legend_.find(row[col]);
     draft_.cells.push_back(known.value_or(Cell::floor));
+    if (known && row[col].size() > 3 && kind_named(row[col])) {
+      const auto beside = [&](std::size_t other) {
+        return other < row.size() && !kind_named(row[other]) && legend_.find(row[other]) == known;
+      };
+      names.note(line.number, col + 1, beside(col - 1) || beside(col + 1));
+    }
     if (known) continue;
     if (row[col].empty()) {
       ++empty_in_row.back();
@@ -113,7 +127,7 @@ void RowReader::read_symbols(const Line& line) {
 
 void RowReader::note_unknown(std::string_view symbol, const Line& line, std::size_t col) {
   const auto known = [&](const char& character) { return legend_.find({&character, 1}); };
-  if (separator_ == ' ' && !number_in<double>(symbol) &&
+  if (separator_ == ' ' && !number_written(symbol) &&
       std::ranges::all_of(symbol, [&](char c) { return known(c).has_value(); })) {
     throw InputError(std::format(
         "line {} has no spaces within {}, while other cells have spaces between them. If a space "

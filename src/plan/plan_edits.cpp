@@ -116,6 +116,26 @@ std::vector<Offset> cells_of_segment(const Plan& plan, const Request& request) {
   return cells;
 }
 
+/// Diagonal moves join no floor that straight ones do not.
+void refuse_sealed(const Plan& before, const Plan& after) {
+  const auto had = before.distances();
+  const auto has = after.distances();
+  Zone box{before.rows(), before.cols(), 0, 0};
+  std::int64_t cells = 0;
+  for (int cell = 0; cell < std::ssize(had); ++cell) {
+    if (had[cell] <= 0 || has[cell] != kUnreachable) continue;
+    const auto [row, col] = std::div(cell, before.cols());
+    box = {std::min(box.top, row), std::min(box.left, col), std::max(box.bottom, row),
+           std::max(box.right, col)};
+    ++cells;
+  }
+  if (cells == 0) return;
+  throw InputError(std::format(
+      "--close-exit seals {} floor cells, from {},{} to {},{}, which had no other way out. Give "
+      "them one with --exit, keep that exit open, or add --allow-sealed to leave them empty",
+      cells, box.top, box.left, box.bottom, box.right));
+}
+
 }  // namespace
 
 Plan add_exits(const Plan& plan, std::span<const std::string> places) {
@@ -135,7 +155,7 @@ Plan add_exits(const Plan& plan, std::span<const std::string> places) {
   return std::move(draft).finish(plan.name());
 }
 
-Plan close_exits(const Plan& plan, std::span<const std::string> places) {
+Plan close_exits(const Plan& plan, std::span<const std::string> places, bool allow_sealed) {
   if (places.empty()) return plan;
   Draft draft = Draft::copy_of(plan);
   const std::vector<Exit> exits = find_exits(plan);
@@ -158,7 +178,9 @@ Plan close_exits(const Plan& plan, std::span<const std::string> places) {
     if (!found)
       request.refuse("no exit is there; 'vacate info' draws the plan with its coordinates");
   }
-  return std::move(draft).finish(plan.name());
+  Plan closed = std::move(draft).finish(plan.name());
+  if (!allow_sealed) refuse_sealed(plan, closed);
+  return closed;
 }
 
 Plan wall_outside(const Plan& plan) {

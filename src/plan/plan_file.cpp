@@ -51,6 +51,9 @@ plan::Draft decode(std::string_view bytes, const ReadOptions& options) {
     throw InputError("--metres-per-pixel is for PNG pictures, and this is not one: leave it out");
   }
   if (bytes.starts_with(plan::kNpyMagic)) return plan::read_npy(bytes, options);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    throw InputError("this text is in UTF-16: save it as UTF-8, or a sheet as \"CSV UTF-8\"");
+  }
   if (bytes.substr(0, 1024).find('\0') != std::string_view::npos) {
     throw InputError(
         "this is not UTF-8 text, a .npy array or a PNG. Save UTF-16 text or a workbook as "

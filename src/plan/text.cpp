@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/words.hpp"
+#include "plan/prose.hpp"
 #include "plan/readers.hpp"
 #include "vacate/error.hpp"
 
@@ -12,6 +13,16 @@ namespace {
 
 bool is_made_of(const Line& line, std::string_view characters) {
   return line.text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+/// As in `1,0 0,0`.
+bool has_decimal_commas(std::string_view text, char separator) {
+  if (!text.contains(separator)) return false;
+  while (!text.empty()) {
+    const std::string_view cell = trim(cut(text, separator));
+    if (!cell.empty() && !number_written(cell)) return false;
+  }
+  return true;
 }
 
 /// The middle line decides, since titles and notes are at the ends.
@@ -23,6 +34,9 @@ char find_separator(std::span<const Line> lines, const Legend& legend) {
   if (filled.empty()) return kNoSeparator;
   const std::string_view sample = filled[filled.size() / 2];
   const std::string_view inner = trim(sample);
+  for (const char blank : {'\t', ' '}) {
+    if (inner.contains(',') && has_decimal_commas(inner, blank)) return blank;
+  }
   for (const char& separator : std::string_view(";,\t ")) {
     if (inner.find(separator) != std::string_view::npos && !legend.find({&separator, 1})) {
       return separator;
@@ -30,48 +44,6 @@ char find_separator(std::span<const Line> lines, const Legend& legend) {
   }
   const bool one_cell = legend.find(inner) || inner.starts_with('"');
   return one_cell && sample.find('\t') != std::string_view::npos ? '\t' : kNoSeparator;
-}
-
-bool has_word(std::string_view text) {
-  for (std::size_t i = 2; i < text.size(); ++i) {
-    const char a = text[i - 2];
-    const char b = text[i - 1];
-    const char c = text[i];
-    if (is_letter(a) && is_letter(b) && is_letter(c) && a != b && b != c && a != c) return true;
-  }
-  return false;
-}
-
-/// The lines between the titles above and the notes below: those with a word in them, and at least
-/// as many unknown symbols as known ones. If no line is left, the words are symbols after all.
-std::span<const Line> without_prose(std::span<const Line> lines, RowReader& reader,
-                                    const Legend& legend) {
-  if (lines.empty()) return lines;
-  const std::size_t width = reader.symbols(lines[lines.size() / 2]).size();
-  enum class Kind : std::uint8_t { empty, prose, row };
-  const auto kind_of = [&](const Line& line) {
-    int known = 0;
-    int unknown = 0;
-    for (const std::string_view symbol : reader.symbols(line)) {
-      if (!trim(symbol).empty()) ++(legend.find(symbol) ? known : unknown);
-    }
-    if (known + unknown == 0) return Kind::empty;
-    // A comment's mark is no wall, unless the line is as long as a row.
-    if (trim(line.text).starts_with("# ") && reader.symbols(line).size() != width) --known;
-    if (line.text.starts_with("```")) return Kind::prose;
-    return unknown >= known && has_word(line.text) ? Kind::prose : Kind::row;
-  };
-  const auto length_of_prose = [&](const auto& first, const auto& last) {
-    std::size_t length = 0;
-    for (auto line = first; line != last; ++line) {
-      const Kind kind = kind_of(*line);
-      if (kind == Kind::row) return length;
-      if (kind == Kind::prose) length = line - first + 1;
-    }
-    return std::size_t{0};
-  };
-  lines = lines.subspan(length_of_prose(lines.begin(), lines.end()));
-  return lines.first(lines.size() - length_of_prose(lines.rbegin(), lines.rend()));
 }
 
 /// The rows, or the columns, that hold anything but empty cells.
@@ -142,6 +114,28 @@ Draft without_margins(Draft draft, const RowReader& reader, std::span<const Line
   refuse_empty("column", col + 1);
 }
 
+/// A few names in a sheet of symbols are its key if they stand beside those, or apart from the
+/// rest.
+void refuse_key(const RowReader& reader, std::int64_t rows, std::int64_t cols) {
+  const NamedCells& names = reader.names;
+  const std::int64_t empty = std::reduce(reader.empty_in_row.begin(), reader.empty_in_row.end());
+  if (names.count == 0 || 2 * names.count >= rows * cols - empty) return;
+  const auto has_gap = [](const std::vector<int>& empty_in, std::int64_t lanes,
+                          std::int64_t length) {
+    const std::vector<int> filled =
+        filled_lanes(empty_in, static_cast<int>(lanes), static_cast<int>(length));
+    return filled.back() - filled.front() >= std::ssize(filled);
+  };
+  const bool apart =
+      has_gap(reader.empty_in_row, rows, cols) || has_gap(reader.empty_in_col, cols, rows);
+  if (!names.explains && !apart) return;
+  throw InputError(
+      std::format("the words in lines {} to {}, columns {} to {}, look like a key to the symbols. "
+                  "Delete the key "
+                  "with its symbols; if they are part of the plan, write them as symbols too",
+                  names.first_line, names.last_line, names.first_column, names.last_column));
+}
+
 }  // namespace
 
 Draft read_text(std::span<const Line> lines, const ReadOptions& options) {
@@ -155,7 +149,9 @@ Draft read_text(std::span<const Line> lines, const ReadOptions& options) {
   RowReader reader(legend, separator);
   const std::span<const Line> rows = without_prose(written, reader, legend);
   for (const Line& line : rows) reader.read(line);
-  return without_margins(reader.take(), reader, rows, written);
+  Draft draft = reader.take();
+  refuse_key(reader, draft.rows, draft.cols);
+  return without_margins(std::move(draft), reader, rows, written);
 }
 
 }  // namespace vacate::plan

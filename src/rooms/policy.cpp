@@ -17,7 +17,7 @@ Policy packed_policy(void (Rooms::*select)(std::span<std::uint64_t>, Stream)) {
 
 }  // namespace
 
-Policy nearest_policy() { return packed_policy(&Rooms::nearest); }
-Policy random_policy() { return packed_policy(&Rooms::random); }
+Policy nearest_policy() { return packed_policy(&Rooms::nearest).called("nearest"); }
+Policy random_policy() { return packed_policy(&Rooms::random).called("random"); }
 
 }  // namespace vacate

@@ -44,8 +44,10 @@ Record hardware_record(const RoomsConfig& config) {
 }  // namespace
 
 Record provenance(const Record& settings, const RoomsConfig& config) {
+  std::error_code unknown;
   return Record()
       .set("version", version())
+      .set("directory", std::filesystem::current_path(unknown).string())
       .set("settings", settings)
       .set("plan", plan_record(config.plans))
       .set("hardware", hardware_record(config));

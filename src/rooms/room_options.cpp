@@ -97,7 +97,8 @@ class Pool {
     }
     std::ranges::sort(files);
     for (const fs::path& file : files) {
-      plans_.push_back(read_plan(file, {options_.legend, options_.metres_per_pixel}));
+      plans_.push_back(
+          read_plan(file, {options_.legend, options_.metres_per_pixel, file != options_.room}));
     }
   }
 
@@ -189,7 +190,8 @@ RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
   config.plans = plans.empty() ? Pool(options).gather() : std::move(plans);
   for (Plan& plan : config.plans) {
     try {
-      plan = close_exits(add_exits(plan, options.exits), options.closed_exits);
+      plan =
+          close_exits(add_exits(plan, options.exits), options.closed_exits, options.allow_sealed);
       if (options.wall_outside) plan = wall_outside(plan);
     } catch (const InputError& error) {
       throw InputError(std::format("{}: {}", plan.name(), error.what()));
@@ -199,6 +201,12 @@ RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
     choose_default_start(config, options.room);
   }
   return config;
+}
+
+std::int64_t unreachable_cells(const RoomsConfig& config) {
+  std::int64_t cells = 0;
+  for (const Plan& plan : config.plans) cells += take_census(plan, config.neighbours).unreachable;
+  return cells;
 }
 
 bool generates_plans(const RoomOptions& options) {

@@ -142,9 +142,7 @@ struct ActionReader {
 }  // namespace
 
 Rooms::Rooms(RoomsConfig config) : parts_(std::make_unique<Parts>()) {
-  static std::atomic<u64> made;
   Parts& parts = *parts_;
-  parts.identity = ++made;
   parts.config = resolve(std::move(config));
   rules::Batch& batch = parts.batch;
   batch = describe(parts.config);
@@ -161,6 +159,17 @@ Rooms::Rooms(RoomsConfig config) : parts_(std::make_unique<Parts>()) {
   parts.farthest = planes.farthest;
   upload(device(), parts.layout.plan_words, planes.words);
   upload(device(), parts.layout.plan_people, planes.people);
+  renumber(parts.config.first_room);
+}
+
+void Rooms::renumber(std::uint32_t first_room) {
+  static std::atomic<u64> made;
+  check_range("the last room's number", first_room + size() - 1, 0,
+              std::numeric_limits<u32>::max());
+  rules::Batch& batch = parts_->batch;
+  if (parts_->identity != 0) clear_statistics();
+  parts_->identity = ++made;
+  batch.first_room = parts_->config.first_room = first_room;
   // The first restart wraps these round to episode 0.
   upload(device(), batch.episode, std::vector<u32>(batch.rooms, ~u32{0}));
   reset();

@@ -65,7 +65,7 @@ struct AddStatistics {
     return {a.episodes + b.episodes,   a.cleared + b.cleared,
             a.steps + b.steps,         a.person_steps + b.person_steps,
             a.evacuated + b.evacuated, a.casualties + b.casualties,
-            a.reward + b.reward};
+            a.reward + b.reward,       a.emptied + b.emptied};
   }
 };
 

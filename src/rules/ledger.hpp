@@ -79,7 +79,8 @@ VACATE_RULE void close_episode(const Batch& batch, i64 room) {
   const u32 casualties = batch.fire ? batch.casualties[room] : 0;
   Statistics sums = batch.finished[room];
   sums.episodes += 1;
-  sums.cleared += inside == 0 ? 1 : 0;
+  sums.emptied += inside == 0 ? 1 : 0;
+  sums.cleared += inside == 0 && casualties == 0 ? 1 : 0;
   sums.steps += batch.step[room];
   sums.person_steps += static_cast<i64>(batch.person_steps[room]);
   sums.evacuated += batch.started[room] - inside - casualties;

@@ -119,6 +119,8 @@ Table table_of(const Metrics& metrics, const Evaluation* greedy) {
   for (std::size_t i = 0; i < kPhases.size(); ++i) {
     add(std::format("{}_seconds", kPhases.at(i)), metrics.phases.at(i));
   }
+  add("emptied", static_cast<double>(ended.emptied) / count);
+  add("greedy_emptied", greedy != nullptr ? greedy->emptied.mean : NAN);
   return table;
 }
 

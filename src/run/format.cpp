@@ -1,4 +1,6 @@
 // The one place where a run's format is looked at. Everything else sees today's.
+#include <algorithm>
+#include <cmath>
 #include <format>
 
 #include "run/history.hpp"
@@ -11,14 +13,44 @@ namespace {
 ///
 /// A new option needs none if its default is how older runs behaved: a setting that a run lacks is
 /// taken to be at its default. Otherwise raise `kRunFormat`, and set the old behaviour here.
-constexpr std::array<void (*)(Record& settings), kRunFormat - 1> kUpgrades{
-    [](Record& settings) { settings.set("distances", false); }};
+constexpr std::array<void (*)(Record& settings), kRunFormat - 1> kUpgrades{[](Record& settings) {
+  settings.set("distances", false)
+      .set("allow-sealed", text_at(settings, "close-exit").contains(','));
+}};
+
+/// In format 1, `cleared` was what `emptied` is, and steered policies had seconds.
+Record upgraded_evaluation(Record saved) {
+  if (text_at(saved, "emptied") != "null" || text_at(saved, "cleared") == "null") return saved;
+  saved.set("emptied", Value(value_at(saved, "cleared"))).set("time_s", {}).set("time_p95_s", {});
+  return number_at(saved, "casualties") > 0 ? saved.set("cleared", {}) : saved;
+}
 
 }  // namespace
 
 bool has_settings(const std::filesystem::path& folder) {
   std::error_code unknown;
   return std::filesystem::is_regular_file(folder / kSettingsFile, unknown);
+}
+
+Record read_run_result(const std::filesystem::path& folder) {
+  return upgraded_evaluation(read_record(folder / kResultFile));
+}
+
+void upgrade_metrics(Table& metrics) {
+  if (metrics.columns.empty() || std::ranges::contains(metrics.columns, "emptied")) return;
+  const std::vector<double> emptied = metrics.column("cleared");
+  const std::vector<double> greedy = metrics.column("greedy_cleared");
+  for (const std::string prefix : {"", "greedy_"}) {
+    const std::vector<double> casualties = metrics.column(prefix + "casualties");
+    const auto cleared = std::ranges::find(metrics.columns, prefix + "cleared");
+    for (std::size_t i = 0; i < metrics.rows.size() && cleared != metrics.columns.end(); ++i) {
+      if (casualties[i] > 0) metrics.rows[i][cleared - metrics.columns.begin()] = NAN;
+    }
+  }
+  metrics.columns.insert(metrics.columns.end(), {"emptied", "greedy_emptied"});
+  for (std::size_t i = 0; i < metrics.rows.size(); ++i) {
+    metrics.rows[i].insert(metrics.rows[i].end(), {emptied[i], greedy[i]});
+  }
 }
 
 Record read_run_settings(const std::filesystem::path& folder) {

@@ -50,7 +50,7 @@ std::vector<fs::path> inner_folders(const fs::path& folder) {
 RunHistory read_history(const fs::path& folder) {
   RunHistory run{folder, read_run_settings(folder), {}, read_metrics(folder)};
   if (std::error_code unknown; fs::exists(folder / kResultFile, unknown)) {
-    run.result = read_record(folder / kResultFile);
+    run.result = read_run_result(folder);
   }
   return run;
 }
@@ -128,6 +128,7 @@ Table read_metrics(const fs::path& folder) {
           number, (folder / kMetricsFile).string()));
     }
   }
+  upgrade_metrics(table);
   return table;
 }
 
@@ -157,7 +158,7 @@ Estimate RunSet::estimate(std::string_view key) const {
     const Record interval = Record().set("low", ends->front()).set("high", ends->back());
     result = {result.mean, number_at(interval, "low"), number_at(interval, "high")};
   }
-  if (key == "cleared") {
+  if (key == "cleared" || key == "emptied") {
     result = {result.mean, std::max(result.low, 0.0), std::min(result.high, 1.0)};
   }
   return result;
@@ -204,21 +205,35 @@ Series curve(const RunSet& set, std::string_view x, std::string_view y, int bins
   return series;
 }
 
+bool has_deaths(std::span<const RunSet> sets) {
+  const auto someone_died = [](const RunHistory& run) {
+    return number_at(run.result, "casualties") > 0 ||
+           std::ranges::any_of(kYardsticks, [&](const char* name) {
+             return number_at(record_at(run.settings, name), "casualties") > 0;
+           });
+  };
+  return std::ranges::any_of(
+      sets, [&](const RunSet& set) { return std::ranges::any_of(set.runs, someone_died); });
+}
+
 std::vector<std::vector<std::string>> results_grid(std::span<const RunSet> sets) {
-  std::vector<std::vector<std::string>> grid{{"run", "seeds", "steps", "cleared %", "casualties",
-                                              "untrained", "nearest", "routes", "bound",
-                                              "transitions", "seconds"}};
+  const std::string measure = has_deaths(sets) ? "casualties" : "steps";
+  std::vector<std::vector<std::string>> grid{{"run", "seeds", "cleared %", measure, "untrained",
+                                              "nearest", "routes", "bound", "transitions",
+                                              "seconds"}};
   for (const RunSet& set : sets) {
     const auto mean = [&](std::string_view key, double scale, int decimals) {
       return with_margin({set.estimate(key).mean}, scale, decimals);
     };
+    const auto of = [&](const char* name) {
+      return mean(std::format("{}.{}", name, measure), 1, 2);
+    };
     std::string seeds = std::to_string(finished_in(set));
     if (finished_in(set) < set.runs.size()) seeds += std::format(" of {}", set.runs.size());
-    grid.push_back({set.name, seeds, with_margin(set.estimate("steps"), 1, 2),
-                    mean("cleared", 100, 1), with_margin(set.estimate("casualties"), 1, 2),
-                    mean("untrained.steps", 1, 2), mean("nearest.steps", 1, 2),
-                    mean("routes.steps", 1, 2), mean("bound", 1, 2), mean("transitions", 1, 0),
-                    mean("seconds", 1, 1)});
+    grid.push_back({set.name, seeds, mean("cleared", 100, 1),
+                    with_margin(set.estimate(measure), 1, 2), of("untrained"), of("nearest"),
+                    of("routes"), measure == "steps" ? mean("bound", 1, 2) : "-",
+                    mean("transitions", 1, 0), mean("seconds", 1, 1)});
   }
   return grid;
 }
@@ -241,8 +256,8 @@ std::string describe(std::span<const RunSet> sets) {
 Record to_record(const RunSet& set) {
   Record record = Record().set("name", set.name);
   Record intervals;
-  const std::array of_a_policy{"cleared",      "steps",     "steps_p95",  "bound",
-                               "person_steps", "evacuated", "casualties", "reward"};
+  const std::array of_a_policy{"cleared", "emptied",      "unreachable", "steps",      "steps_p95",
+                               "bound",   "person_steps", "evacuated",   "casualties", "reward"};
   const auto add = [&](const char* key) {
     const Estimate estimate = set.estimate(key);
     record.set(key, estimate.mean);

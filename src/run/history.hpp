@@ -17,5 +17,12 @@ Series curve(const RunSet& set, std::string_view x, std::string_view y, int bins
 std::vector<std::vector<std::string>> results_grid(std::span<const RunSet> sets);
 
 bool has_settings(const std::filesystem::path& folder);
+/// These two give what today's format would have held, as far as an earlier one tells.
+Record read_run_result(const std::filesystem::path& folder);
+void upgrade_metrics(Table& metrics);
+
+/// Whether anyone died in these runs' evaluations. Then fewer steps are no merit, so comparisons
+/// are of casualties.
+bool has_deaths(std::span<const RunSet> sets);
 
 }  // namespace vacate

@@ -131,8 +131,14 @@ std::string curves(Sets sets) {
     }
     if (any) html += to_svg({.x_label = x, .panels = {panel}});
   };
-  chart("seconds", "greedy_steps", {"Steps, greedy", {}, false, levels("steps")});
-  chart("transitions", "steps", {"Steps, while exploring", {}, true, levels("steps")});
+  if (has_deaths(sets)) {
+    chart("seconds", "greedy_casualties", {"Casualties, greedy", {}, false, levels("casualties")});
+    chart("transitions", "casualties",
+          {"Casualties, while exploring", {}, false, levels("casualties")});
+  } else {
+    chart("seconds", "greedy_steps", {"Steps, greedy", {}, false, levels("steps")});
+    chart("transitions", "steps", {"Steps, while exploring", {}, true, levels("steps")});
+  }
   chart("transitions", "loss", {"Loss"});
   const auto some_cut_short = [](const RunSet& set) {
     return std::ranges::any_of(curve(set, "transitions", "cleared").values,
@@ -142,9 +148,6 @@ std::string curves(Sets sets) {
     chart("transitions", "cleared", {"Share cleared, while exploring", {}, false});
   }
   chart("transitions", "reward", {"Reward per episode, while exploring", {}, false});
-  if (yardstick(sets, "nearest.casualties") != 0) {
-    chart("seconds", "greedy_casualties", {"Casualties, greedy", {}, false, levels("casualties")});
-  }
   return html;
 }
 
@@ -221,7 +224,7 @@ std::string settings(Sets sets) {
 
 std::string to_html(std::span<const RunSet> sets) {
   return std::string(kHead) + heading(sets) + table(results_grid(sets)) +
-         "<p>The greedy policy after training, on starts that it never saw, and the steps of its "
+         "<p>The greedy policy after training, on starts that it never saw, and the same for its "
          "untrained self and the yardsticks on the same starts. ± is the 95% interval "
          "over the seeds, or with one seed over its episodes; a band spans the seeds.</p>\n"
          "<div class=tiles>\n" +

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <format>
+#include <numeric>
 #include <print>
 #include <ranges>
 #include <set>
@@ -44,9 +45,33 @@ Record portable(const Record& provenance) {
       .set("the plan", value_at(provenance, "plan.fingerprint"));
 }
 
+/// A new limit that the run has passed would only rewrite its record.
+void refuse_passed_limits(const RunOptions& options, const Record& saved) {
+  std::vector<fs::path> folders{options.out};
+  if (options.seeds)
+    folders = fs::directory_iterator(options.out) | std::ranges::to<std::vector<fs::path>>();
+  const Record now = settings_of(options);
+  for (const fs::path& folder : folders) {
+    const Table metrics = read_metrics(folder);
+    if (metrics.rows.empty()) continue;
+    const std::vector<double> episodes = metrics.column("episodes");
+    for (const auto& [limit, done] :
+         {std::pair{"updates", metrics.column("updates").back()},
+          std::pair{"minutes", metrics.column("seconds").back() / 60},
+          std::pair{"train-episodes", std::reduce(episodes.begin(), episodes.end())}}) {
+      if (!(number_at(now, limit) < done) || number_at(now, limit) == number_at(saved, limit))
+        continue;
+      throw InputError(std::format(
+          "the run in {} is at {:.6g}, past --{} {}; give a higher limit, or leave it out",
+          folder.string(), done, limit, text_at(now, limit)));
+    }
+  }
+}
+
 void require_the_saved_settings(const RunOptions& options, const RoomsConfig& config) {
   const Record saved = portable(read_run_settings(options.out));
   const Record now = portable(provenance(saved_settings(options), config));
+  refuse_passed_limits(options, saved);
   const Record defaults =
       settings_of(RunOptions{.recipe = default_recipe(options.recipe.agent.agent)});
   const Record fixed =
@@ -151,16 +176,21 @@ RoomsConfig judging_config(RoomOptions room, RoomsConfig config) {
   return config;
 }
 
-/// Records of evaluations, by the policy's name.
+/// Records of evaluations, by the policy's name. Where people die, fewer steps are no merit.
 std::string comparison(const Record& policies) {
-  std::string text =
-      std::format("{:<10}{:>10}{:>10}{:>12}\n", "", "steps", "cleared", "casualties");
-  for (const std::string& name : policies.entries() | std::views::keys) {
-    const auto mean = [&](const char* key) { return number_at(record_at(policies, name), key); };
-    text += std::format("{:<10}{:>10.2f}{:>9.1f}%{:>12.2f}\n", name, mean("steps"),
-                        100 * mean("cleared"), mean("casualties"));
+  const auto names = policies.entries() | std::views::keys;
+  const auto mean = [&](const std::string& name, const char* key) {
+    return number_at(record_at(policies, name), key);
+  };
+  const bool deaths =
+      std::ranges::any_of(names, [&](const auto& name) { return mean(name, "casualties") > 0; });
+  const char* measure = deaths ? "casualties" : "steps";
+  std::string text = std::format("{:<10}{:>10}{:>10}\n", "", measure, "cleared");
+  for (const std::string& name : names) {
+    text += std::format("{:<10}{:>10.2f}{:>9.1f}%\n", name, mean(name, measure),
+                        100 * mean(name, "cleared"));
   }
-  const double bound = number_at(policies, "trained.bound");
+  const double bound = mean("trained", "bound");
   return std::isnan(bound) ? text : text + std::format("{:<10}{:>10.2f}\n", "bound", bound);
 }
 
@@ -176,7 +206,9 @@ class Run {
       : options_(options), config_(config), ranks_(ranks), label_(std::move(label)) {
     if (ranks_.rank() == 0) folder_.emplace(options.out, config.plans[0].name(), options.resume);
     if (options.resumes()) require_the_saved_settings(options, config);
-    yardsticks_.set("untrained", to_record(beside_nearest("untrained", trainer_.policy())))
+    yardsticks_
+        .set("untrained",
+             to_record(beside_nearest("untrained", trainer_.policy().called("untrained"))))
         .set("nearest", to_record(nearest_))
         .set("routes", to_record(beside_nearest("routes", routes_policy())));
     if (options.resumes()) resume_from(options.out, trainer_);
@@ -238,7 +270,7 @@ class Run {
   Result finish() {
     // A run that was killed just after its last checkpoint has older weights.
     write([&] { folder_->save_weights(trainer_.weights()); });
-    const Policy policy = trainer_.policy();
+    const Policy policy = trainer_.policy().called(folder_ ? folder_->path().string() : "");
     const Evaluation result = beside_nearest("evaluating", policy);
     const RoomsConfig first = evaluation_config(judging_, 0, 1);
     const Recording episode =

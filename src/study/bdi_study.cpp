@@ -171,8 +171,10 @@ class Watcher {
 CrowdTest test_crowd(const RoomsConfig& config, const BdiModel& model, const QMatrix& odds,
                      int replications, const OnProgress& on_progress) {
   Watcher watcher(model, odds);
+  Policy watched = Policy(std::ref(watcher)).called("bdi");
+  watched.crowd = true;
   Evaluation evaluation =
-      evaluate(config, std::ref(watcher), {replications, batch_size(config), "none"}, on_progress);
+      evaluate(config, watched, {replications, batch_size(config), "none"}, on_progress);
   return std::move(watcher).finish(std::move(evaluation));
 }
 

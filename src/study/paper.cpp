@@ -102,11 +102,13 @@ std::array<Claim, 3> judged(const Studied& dqn, const Studied& mdqn) {
       !std::isnan(dqn.episodes_to_learn) && !(mdqn.episodes_to_learn <= dqn.episodes_to_learn);
   // Steps that the limit cut short say nothing of the time to clear.
   const bool mdqn_clears = !std::isnan(mdqn.episodes_to_learn);
+  const bool no_more_die =
+      mdqn.set.estimate("casualties").mean <= dqn.set.estimate("casualties").mean;
   return {{{"dqn_learns_in_fewer_episodes", "DQN learns in fewer episodes", dqn_first,
             std::format("90% of episodes clear the room: DQN {}, MDQN {}", episode(dqn),
                         episode(mdqn))},
            {"mdqn_needs_far_fewer_steps", "MDQN needs far fewer steps (half or less)",
-            mdqn_clears && mdqn.last_steps <= dqn.last_steps / 2,
+            mdqn_clears && no_more_die && mdqn.last_steps <= dqn.last_steps / 2,
             std::format("over the last tenth of the episodes: DQN {:.1f}, MDQN {:.1f}{}",
                         dqn.last_steps, mdqn.last_steps,
                         mdqn_clears ? "" : ", cut short by the step limit")},
@@ -147,6 +149,12 @@ struct Experiment : PaperOptions {
   }
 
   [[nodiscard]] Result run() const {
+    for (const char* name : {"figure3.svg", "figure4.png", kReportFile}) {
+      std::error_code unknown;
+      if (!fs::exists(fs::path(out) / name, unknown) || has_settings(fs::path(out) / "dqn"))
+        continue;
+      throw InputError(std::format("{} already has a {}; choose another --out", out, name));
+    }
     RoomsConfig config;
     try {
       for (const char* agent : {"dqn", "mdqn"}) {

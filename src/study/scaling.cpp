@@ -156,7 +156,10 @@ struct Scaling : ScalingOptions {
       caption += std::format("; vacate {} on {}", version(), base.device.hardware());
       folder.save(std::format("{}.svg", name_of(sweep)), to_svg(study, sweep, caption));
     }
-    const Record values = Record().set("folder", folder.name()).set("points", records);
+    const Record values = Record()
+                              .set("folder", folder.name())
+                              .set("points", records)
+                              .set("unreachable", unreachable_cells(base));
     folder.save("scale.json", Record(values).merge(provenance(settings_of(*this), base)).json());
     return {base, values, std::format("{}saved in {}\n", to_table(study), folder.name())};
   }

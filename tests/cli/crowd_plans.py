@@ -65,4 +65,5 @@ def followed(folder: Path, *words: object) -> pedpy.TrajectoryData:
     """What PedPy makes of the trajectories of one `vacate play`."""
     file = folder / "ways.txt"
     result("play", "--trajectories", file, *words)
-    return pedpy.load_trajectory(trajectory_file=file)
+    steered = "framerate" not in file.read_text()
+    return pedpy.load_trajectory(trajectory_file=file, default_frame_rate=1 if steered else None)

@@ -81,7 +81,9 @@ def test_trajectories_agree_with_the_evaluation(policy: str, tmp_path: Path) -> 
     data = ways.data[np.isclose(ways.data[["x", "y"]] % CELL, CELL / 2).all(axis=1)]
     assert len(ways.data) - len(data) == summary["evacuated"]
     assert len(data) == 50 + summary["person_steps"]
-    assert data.frame.max() / ways.frame_rate == pytest.approx(summary["time_s"])
+    assert data.frame.max() / ways.frame_rate == pytest.approx(
+        summary["time_s"] or summary["steps"]
+    )
     strides = data.groupby("id")[["frame", "x", "y"]].diff().dropna()
     assert (strides.frame == 1).all()
     assert strides[["x", "y"]].abs().max(axis=None) == pytest.approx(CELL)

@@ -22,7 +22,9 @@ def test_a_pool_is_judged_on_other_plans_beside_its_yardsticks(tmp_path: Path) -
     assert trained["judged_plan_seed"] == 1000
     unseen = [*rooms, "--plan-seed", 1000]
     for key, policy in (("nearest", "nearest"), ("routes", "routes"), ("untrained", tmp_path)):
-        assert trained[key].items() <= result("eval", "--policy", policy, *unseen).items()
+        assert (trained[key] | {"policy": str(policy)}).items() <= result(
+            "eval", "--policy", policy, *unseen
+        ).items()
     assert trained["nearest"]["steps"] != result("eval", *rooms)["steps"]
 
     text = run("train", "--out", tmp_path, "--resume").stdout

@@ -47,7 +47,9 @@ def test_it_resumes_from_its_weights_and_keeps_its_metrics(folder: Path) -> None
     before, rows = load_file(folder / "weights.safetensors"), metrics(folder)
     updates = int(rows[-1]["updates"]) + 2
     assert result("train", "--out", folder, "--resume", "--updates", updates)["updates"] == updates
-    assert metrics(folder)[: len(rows)] == rows
+    kept = metrics(folder)[: len(rows)]
+    assert all(old.items() <= new.items() for old, new in zip(rows, kept, strict=True))
+    assert [row["emptied"] for row in kept] == [row["cleared"] for row in rows]
     for key, after in load_file(folder / "weights.safetensors").items():
         assert 0 < abs(after - before[key]).max() < 0.01, key
 

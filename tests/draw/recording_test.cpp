@@ -54,7 +54,8 @@ TEST(Recording, SpreadsFewFramesOverALongEpisode) {
 TEST(Recording, CountsCasualtiesApartAndTellsACutFromAnEnd) {
   RoomsConfig config{.plans = {parse_plan("EP#E*.P")}, .fire = {0, 1, 1}};
   const Recording burnt = record_episode(config, nearest_policy());
-  EXPECT_TRUE(burnt.cleared);
+  EXPECT_TRUE(burnt.emptied);
+  EXPECT_FALSE(burnt.cleared);
   EXPECT_EQ(burnt.evacuated, 1);
   EXPECT_EQ(burnt.casualties, 1);
   EXPECT_EQ(burnt.frames.back().caption, "step 1: 0 inside, 1 out, 1 dead");

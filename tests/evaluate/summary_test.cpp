@@ -47,11 +47,11 @@ TEST(Summary, TextWarnsOfEpisodesThatWereCutShort) {
 }
 
 TEST(Summary, CsvHasARowPerEpisode) {
-  EXPECT_EQ(
-      to_csv(summarize({{2, 5, true, 9, 30, 4, 1, -7.5, 8}, {.people = 1}})),
-      "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_s\n"
-      "0,2,5,1,9,8,30,4,1,-7.5,2.7\n"
-      "1,0,1,0,0,,0,0,0,0,0\n");
+  EXPECT_EQ(to_csv(summarize({{2, 5, true, 9, 30, 4, 1, -7.5, 8}, {.people = 1}})),
+            "episode,plan,people,cleared,steps,bound,person_steps,evacuated,casualties,reward,time_"
+            "s,emptied\n"
+            "0,2,5,1,9,8,30,4,1,-7.5,,1\n"
+            "1,0,1,0,0,,0,0,0,0,,0\n");
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ class Samples : public testing::TestWithParam<std::string> {};
 
 TEST_P(Samples, AreAllTheSameRoom) {
   for (const fs::path& file : samples(GetParam())) {
-    const Plan plan = read_plan(file, {{kSampleLegend}});
+    const Plan plan = read_plan(file, {.legend = {kSampleLegend}, .pooled = true});
     EXPECT_EQ(plan_text(plan), kSampleRoom) << file;
     EXPECT_EQ(plan.name(), file);
   }
@@ -82,7 +82,7 @@ TEST(Truncation, NeverGivesAnotherRoom) {
     for (const fs::path& file : samples(reader)) {
       for (std::string bytes = contents(file); !bytes.empty(); bytes.pop_back()) {
         std::string text(kSampleRoom);
-        refuses([&] { text = decoded(bytes, {{kSampleLegend}}); }, {});
+        refuses([&] { text = decoded(bytes, {.legend = {kSampleLegend}, .pooled = true}); }, {});
         ASSERT_EQ(text, kSampleRoom) << file << " cut to " << bytes.size();
       }
     }

@@ -69,6 +69,45 @@ TEST(Text, DoesNotTakeAMistypedRowForATitle) {
   EXPECT_TRUE(refuses_file("#,door,#\nE,.,#\n#,#,#", {"\"door\" at line 1, column 2"}));
 }
 
+TEST(Text, SkipsSizeLinesAndTitlesInAnyAlphabet) {
+  for (const std::string line :
+       {"4 4", "4x4", "4", "Учебный корпус", "Этаж", "一楼平面", "B1", "Κάτοψη"}) {
+    EXPECT_EQ(decoded(line + "\n" + std::string(kRoom)), kRoom) << line;
+  }
+  EXPECT_EQ(decoded("4,4,,\nЭтаж,,,\n#,#,#,#\nE,,P,#\n#,*,,#\n#,#,#,#\n"), kRoom);
+  EXPECT_EQ(decoded("2 3\n1 0 1\n0 0 2\n", {{"0=floor,1=wall,2=exit"}}), "#.#\n..E\n");
+  EXPECT_TRUE(refuses_file("9 4\n" + std::string(kRoom), {"line 1", "9 by 4", "4 rows"}));
+  EXPECT_TRUE(refuses_file("┌──┐\nE..#\n####", {"line 1, column 1", "--legend"}));
+}
+
+TEST(Text, NamesAKeyBesideOrBelowThePlan) {
+  const auto sheet = [](const char* name) {
+    return contents(std::string(VACATE_SAMPLES "/../cases/") + name);
+  };
+  EXPECT_TRUE(refuses_file(sheet("key_beside.csv"), {"key", "lines 1 to 3, columns 10 to 10"}));
+  EXPECT_TRUE(refuses_file(sheet("key_below.csv"), {"key", "lines 7 to 9, columns 2 to 2"}));
+  EXPECT_TRUE(refuses_file("#;#;#;;Wall\nE;;#;;Exit\n#;#;#;;\n", {"key", "columns 5 to 5"}));
+  EXPECT_TRUE(refuses_file("#,#,#,,E,door\nE,,#,,,\n#,#,#,,,\n", {"\"door\"", "key"}));
+  EXPECT_EQ(decoded("#,#,#\nexit,,#\n#,#,#\n"), "###\nE.#\n###\n");
+  EXPECT_EQ(decoded(sheet("size_line.txt")), decoded(sheet("title.txt")));
+}
+
+TEST(Text, ReadsDecimalCommasAndAdvisesALegendThatWorks) {
+  for (const char* text : {"1,0;2,0\n0,5;1,0\n", "1,0\t2,0\n0,5\t1,0\n", "1,0 2,0\n0,5 1,0\n",
+                           "\"1,0\",\"2,0\"\n\"0,5\",\"1,0\"\n"}) {
+    EXPECT_TRUE(refuses_file(text, {"--legend '1=KIND,2=KIND,0.5=KIND'"})) << text;
+    EXPECT_EQ(decoded(text, {{"1=wall,2=exit,0.5=floor"}}), "#E\n.#\n") << text;
+  }
+}
+
+TEST(Text, SaysWhenAFileIsNoGridAtAll) {
+  for (const char* text :
+       {"POLYGON ((0 0, 16 0, 16 8, 0 8, 0 0))\n", "{\n \"people\": 18,\n \"room\": \"hall\"\n}\n",
+        "Dear all,\nthe drill is on Monday at nine.\nPlease use the stairs.\n"}) {
+    EXPECT_TRUE(refuses_file(text, {"not a grid"})) << text;
+  }
+}
+
 TEST(Text, AsksWhatASpaceMeans) {
   constexpr std::string_view kDrawing = "#####\nE   #\n#####\n";
   EXPECT_TRUE(refuses_file(kDrawing, {"line 1", "--legend space=floor"}));

@@ -36,7 +36,7 @@ def test_a_function_is_evaluated_on_the_same_starts(arrays):
         eval_batch=32,
         arrays=arrays,
     )
-    assert ours == vacate.evaluate("nearest", episodes=70)
+    assert (ours | {"policy": "nearest"}).items() <= vacate.evaluate("nearest", episodes=70).items()
     assert ours["bound"] < ours["steps"] < 21
 
 

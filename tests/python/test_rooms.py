@@ -45,7 +45,7 @@ def test_each_form_walks_a_person_out(action, first, second):
     assert step.final_observation[0, 2].tolist() == [[0, 0, 0, 0]]
     assert step.observation[0, 2].tolist() == [[0, 0, 1, 0]]
     assert rooms.statistics(clear=True) == {
-        **{"episodes": 1, "cleared": 1, "steps": 2, "person_steps": 2},
+        **{"episodes": 1, "cleared": 1, "emptied": 1, "steps": 2, "person_steps": 2},
         **{"evacuated": 1, "casualties": 0, "reward": 0},
     }
     assert rooms.statistics()["episodes"] == 0

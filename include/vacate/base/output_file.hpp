@@ -15,9 +15,10 @@ namespace vacate {
 
 class OutputFile {
  public:
-  /// Refuses another extension, a folder that is not there, and any of `inputs`.
+  /// Refuses another extension, a folder that is not there, and any of `inputs`. An output of this
+  /// kind has `mark` near its start, and a file there that lacks it is refused too.
   OutputFile(std::filesystem::path path, Choices extensions,
-             std::span<const std::filesystem::path> inputs = {});
+             std::span<const std::filesystem::path> inputs = {}, std::string_view mark = {});
 
   /// In lower case, with its dot.
   [[nodiscard]] const std::string& extension() const { return extension_; }

@@ -16,8 +16,8 @@ struct PaperOptions {
   RoomOptions room;
 
   static void fields(auto& self, auto&& field) {
-    field("out", self.out, "The folder for the runs and the figures");
-    field("resume", self.resume, "Go on with the experiment in --out");
+    field("out", self.out, "The folder for the runs and the figures", Use::output());
+    field("resume", self.resume, "Go on with the experiment in --out", Use::output());
     field("full", self.full, "The paper's own network, which takes a CPU days");
     field("seeds", self.seeds, "Train each agent once for each seed of this list");
     field("train-episodes", self.train_episodes, "Episodes of each run: 800, or 1300 with --full");

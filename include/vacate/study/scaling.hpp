@@ -23,7 +23,8 @@ struct ScalingOptions {
   RoomOptions room;
 
   static void fields(auto& self, auto&& field) {
-    field("out", self.out, "A new folder for the CSV and the plots; by default runs/scale-N");
+    field("out", self.out, "A new folder for the CSV and the plots; by default runs/scale-N",
+          Use::output());
     field("style", self.style, "The generated plans", Choices{"hall", "obstacles", "offices"});
     field("sides", self.sides, "Sides of the square rooms, at --density");
     field("densities", self.densities, "Densities, at --side");
@@ -35,8 +36,8 @@ struct ScalingOptions {
     field("train", self.train, "Measure training too");
     constexpr std::array kShared{"neighbours", "seed", "device", "threads", "simd"};
     RoomOptions::fields(self.room, [&](std::string_view name, auto& member, std::string_view help,
-                                       const Choices& choices = {}) {
-      if (std::ranges::contains(kShared, name)) field(name, member, help, choices);
+                                       const Use& use = {}) {
+      if (std::ranges::contains(kShared, name)) field(name, member, help, use);
     });
   }
 };

@@ -17,7 +17,7 @@ struct TrainOptions {
   std::optional<int> width;
   std::optional<int> depth;
   std::optional<bool> distances;
-  double toll = 0.5;
+  double toll = 0.75;
   bool routes = false;
   double progress = 2;
   bool fallback = true;

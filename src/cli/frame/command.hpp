@@ -17,7 +17,8 @@
 // InputError into one message and exit code 2. A command may also have
 //
 //   kPositional       the name of a list option that takes the bare words of the command line;
-//   take_defaults()   to set defaults that depend on the options given, which are then read again.
+//   take_defaults()   to set defaults that depend on the options given, which are then read again;
+//                     it may take whether --room was among them.
 #pragma once
 
 #include <exception>
@@ -39,7 +40,7 @@ struct Command {
   std::function<void(bool json)> run;
   bool elsewhere = false;  ///< another program has its options, so `run` is called without parsing
   std::string_view positional;
-  std::function<void()> take_defaults;
+  std::function<void(bool has_room)> take_defaults;
 };
 
 /// Every command that this program was linked with.
@@ -62,7 +63,9 @@ class Registration {
       command.positional = Definition::kPositional;
     }
     if constexpr (requires { definition_.take_defaults(); }) {
-      command.take_defaults = [this] { definition_.take_defaults(); };
+      command.take_defaults = [this](bool /*has_room*/) { definition_.take_defaults(); };
+    } else if constexpr (requires { definition_.take_defaults(true); }) {
+      command.take_defaults = [this](bool has_room) { definition_.take_defaults(has_room); };
     }
     commands().push_back(std::move(command));
   }

@@ -78,16 +78,20 @@ void run(const Command& command, int argc, char** argv) {
     throw InputError(std::format("{}; see 'vacate {} --help'", error.what(), command.name));
   }
 
+  Given typed;
+  for (const Option& option : command.options) {
+    const CLI::Option* found = app.get_option("--" + option.name);
+    if (found->count() > 0) typed[option.name] = found->results();
+  }
   const auto read_options = [&] {
     if (config->count() > 0) read_settings(config->results()[0], command.options);
-    for (const Option& option : command.options) {
-      const CLI::Option* given = app.get_option("--" + option.name);
-      if (given->count() > 0) option.assign(given->results());
-    }
+    assign(typed, command.options);
   };
   read_options();
   if (command.take_defaults) {
-    command.take_defaults();
+    const bool in_config =
+        config->count() > 0 && given_in(config->results()[0], command.options).contains("room");
+    command.take_defaults(in_config || typed.contains("room"));
     read_options();
   }
   command.run(json->count() > 0);

@@ -10,7 +10,11 @@ namespace vacate::cli {
 void print(const Result& result, const Record& settings, bool json) {
   const RoomsConfig& config = result.config;
   if (json) {
-    std::println("{}", Record(result.values).merge(provenance(settings, config)).json());
+    Record values = result.values;
+    if (!config.plans.empty() && text_at(values, "unreachable") == "null") {
+      values.set("unreachable", unreachable_cells(config));
+    }
+    std::println("{}", values.merge(provenance(settings, config)).json());
     return;
   }
   std::print("{}", result.text);

@@ -5,8 +5,9 @@
 namespace vacate {
 
 Policy routes_policy() {
-  return [batch = std::uint64_t{0}, seen = Buffer<std::uint16_t>{}, mask = Buffer<std::uint8_t>{},
-          scratch = Buffer<std::byte>{}](Rooms& rooms) mutable {
+  Policy policy = [batch = std::uint64_t{0}, seen = Buffer<std::uint16_t>{},
+                   mask = Buffer<std::uint8_t>{},
+                   scratch = Buffer<std::byte>{}](Rooms& rooms) mutable {
     RouteCall call{.rooms = rooms.size(),
                    .rows = rooms.rows(),
                    .cols = rooms.cols(),
@@ -27,6 +28,7 @@ Policy routes_policy() {
     draw_routes(call, scratch.span());
     return Action{Mask{mask.span()}};
   };
+  return std::move(policy).called("routes");
 }
 
 }  // namespace vacate

@@ -59,7 +59,7 @@ bool try_options(std::string_view bytes) {
   return survives([&] {
     const Plan plan = decode_plan("####\nE.P#\n#.##\n##..\n", {{words[0]}});
     parse_zone(words[3]);
-    return wall_outside(close_exits(add_exits(plan, {&words[1], 1}), {&words[2], 1}));
+    return wall_outside(close_exits(add_exits(plan, {&words[1], 1}), {&words[2], 1}, true));
   });
 }
 

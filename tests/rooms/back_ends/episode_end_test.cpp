@@ -64,7 +64,7 @@ TEST_P(EpisodeEnd, StatisticsCountFinishedEpisodesUntilCleared) {
   Rooms rooms(here({.plans = {drawn({"E.P"})}, .rooms = 3}));
   for (int step = 0; step < 5; ++step) step_nearest(rooms);
   rooms.reset();
-  EXPECT_EQ(rooms.statistics(), (Statistics{6, 6, 12, 12, 6, 0, 0}));
+  EXPECT_EQ(rooms.statistics(), (Statistics{6, 6, 12, 12, 6, 0, 0, 6}));
   rooms.clear_statistics();
   EXPECT_EQ(rooms.statistics(), Statistics{});
 }

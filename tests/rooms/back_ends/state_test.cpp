@@ -1,6 +1,7 @@
 // State that was read can be set again, on any back end, and continues the same history.
 #include "harness/back_end.hpp"
 #include "harness/twins.hpp"
+#include "vacate/policy.hpp"
 
 namespace vacate::test {
 namespace {
@@ -39,6 +40,22 @@ TEST_P(SavedState, MayPlacePeopleByHand) {
   step_from_host(rooms, Scores{std::vector<float>{3, 0, 1, 2, 0}});
   EXPECT_EQ(rooms.state().people[0], 0b01100U);
   EXPECT_EQ(rooms.state().person_steps[0], 3U);
+}
+
+TEST_P(SavedState, ARenumberedBatchIsANewOne) {
+  for (const Shape shape : std::span(kSizeClasses).first(4)) {
+    Dice dice(shape.rows);
+    RoomsConfig config = here(random_config(shape, Features::all, dice));
+    config.rooms = 3;
+    config.max_steps = 1;
+    Rooms used(config);
+    const Policy nearest = nearest_policy();
+    used.step(nearest(used));
+    const std::uint64_t identity = used.identity();
+    used.renumber(config.first_room = 77);
+    EXPECT_EQ(used.state(), Rooms(config).state());
+    EXPECT_NE(used.identity(), identity);
+  }
 }
 
 }  // namespace

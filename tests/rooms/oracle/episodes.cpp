@@ -141,7 +141,8 @@ void Oracle::step_room(Room& room, const Action& action, const StepOutputs& outp
   if (ends && !idle) {
     Statistics& sums = room.finished;
     sums.episodes += 1;
-    sums.cleared += room.people.empty() ? 1 : 0;
+    sums.emptied += room.people.empty() ? 1 : 0;
+    sums.cleared += room.people.empty() && room.casualties == 0 ? 1 : 0;
     sums.steps += room.step;
     sums.person_steps += static_cast<std::int64_t>(room.person_steps);
     sums.evacuated += room.evacuated;

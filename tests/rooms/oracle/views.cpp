@@ -68,6 +68,7 @@ Statistics Oracle::statistics() const {
   for (const Room& room : rooms_) {
     sums.episodes += room.finished.episodes;
     sums.cleared += room.finished.cleared;
+    sums.emptied += room.finished.emptied;
     sums.steps += room.finished.steps;
     sums.person_steps += room.finished.person_steps;
     sums.evacuated += room.finished.evacuated;

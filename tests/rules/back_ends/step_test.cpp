@@ -102,7 +102,7 @@ TEST_P(Rules, FireBlocksItsCellAndKillsAfterTheMoves) {
   EXPECT_EQ(outcome.cell_rewards, (Floats{1000, 0, 1, 99.5, 0, 0}));
   EXPECT_EQ(outcome.state.fire[0], 0b001110U);
   EXPECT_EQ(outcome.state.smoke[0], 0b001110U);
-  EXPECT_EQ(outcome.state.finished[0], (Statistics{1, 1, 1, 2, 1, 1, 1100.5}));
+  EXPECT_EQ(outcome.state.finished[0], (Statistics{1, 0, 1, 2, 1, 1, 1100.5, 1}));
 }
 
 }  // namespace
