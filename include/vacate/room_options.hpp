@@ -91,6 +91,9 @@ struct RoomOptions {
 /// `plans`, if there are any, stand in for `options.room`.
 RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans = {});
 
+/// The options from which `make_config` makes `config` again, given its plans.
+RoomOptions room_options_of(const RoomsConfig& config);
+
 /// Whether `options.room` names a kind of generated plan, which `options.pool` multiplies.
 bool generates_plans(const RoomOptions& options);
 

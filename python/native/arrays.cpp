@@ -63,7 +63,8 @@ Arrays::Arrays(const std::optional<std::string>& library, Device device)
       name_(library.value_or(device.is_cuda() ? "torch" : "numpy")),
       library_(libraries().attr("library")(name_, device.name())),
       array_type_(library_.attr("array_type")),
-      current_stream_(library_.attr("current_stream")) {
+      current_stream_(library_.attr("current_stream")),
+      overwriting_(library_.attr("overwriting")) {
   if (name_ == "torch") {
     exchange_ = static_cast<const Exchange*>(PyCapsule_GetPointer(
         nb::object(array_type_.attr("__dlpack_c_exchange_api__")).ptr(), "dlpack_exchange_api"));
@@ -88,7 +89,7 @@ Stream Arrays::enter() {
 
 void Arrays::move_to(Stream stream) {
   if (stream_.value_or(stream) != stream) {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     device_.follow_other_streams(stream);
   }
   stream_ = stream;
@@ -129,6 +130,15 @@ Shared Arrays::share(nb::handle array, const char* name) const {
                    const_cast<std::int64_t*>(view.stride_ptr())};
   check_device(shared.tensor.device, device_, name);
   return shared;
+}
+
+void Arrays::renew(Shared& kept, std::size_t bytes) const {
+  kept = share(kept.array);
+  if (kept.tensor.data == nullptr || kept.span<std::byte>().size() != bytes ||
+      !is_contiguous(kept)) {
+    throw InputError("an array that these rooms reuse was resized or reordered: change a copy");
+  }
+  overwriting_(kept.array);
 }
 
 Shared Arrays::conform(Shared shared, Element element, const char* name) const {

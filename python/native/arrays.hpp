@@ -59,6 +59,10 @@ class Arrays {
   /// Any library's array, ready for work on the stream that was entered. What is no array is a
   /// TypeError, and an array on another device an InputError.
   [[nodiscard]] Shared share(nb::handle array, const char* name = "an output") const;
+  [[nodiscard]] bool can_move() const { return !overwriting_.is_none(); }
+  /// Finds where a kept output of so many bytes is now, and tells autograd that it will be written.
+  /// One that was resized or reordered is an InputError.
+  void renew(Shared& kept, std::size_t bytes) const;
   /// `shared` itself if the rooms can read it as it is, else a contiguous copy of the right type.
   [[nodiscard]] Shared conform(Shared shared, Element element, const char* name) const;
 
@@ -70,6 +74,7 @@ class Arrays {
   nb::object library_;
   nb::object array_type_;
   nb::object current_stream_;  ///< None for a library that has no streams
+  nb::object overwriting_;     ///< None for one whose arrays stay where they are
   const Exchange* exchange_ = nullptr;
   std::optional<Stream> stream_;
 };

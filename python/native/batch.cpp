@@ -1,5 +1,7 @@
 #include "batch.hpp"
 
+#include <nanobind/stl/vector.h>
+
 #include <format>
 
 #include "keywords.hpp"
@@ -8,7 +10,7 @@
 
 namespace vacate::python {
 
-Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) {
+Batch::Batch(std::int64_t size, const nb::dict& keywords) {
   nb::dict rest;
   rest.update(keywords);
   const nb::object crowd = rest.attr("pop")("crowd", nb::none());
@@ -26,7 +28,7 @@ Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) 
     throw InputError("JAX's arrays never change: leave out reuse, or choose other arrays");
   }
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     rooms_.emplace(std::move(config));
     if (forms_->distances) rooms_->keep_distances();
   }
@@ -54,7 +56,8 @@ Batch::Batch(std::int64_t size, const nb::dict& keywords) : keywords_(keywords) 
   arrays_->enter();
   Shared unused;
   for (const Output output : asked_) take(output, unused);
-  kept_step_ = gather(kept_, kept_outputs_);
+  kept_outputs_ = outputs_in(kept_);
+  kept_step_ = step_of(kept_);
 }
 
 void Batch::add_maker(Output output, const Shape& shape, std::string_view dtype) {
@@ -63,20 +66,28 @@ void Batch::add_maker(Output output, const Shape& shape, std::string_view dtype)
 
 const Shared& Batch::take(Output output, Shared& fresh) {
   Shared& shared = options_.reuse ? kept_[output] : fresh;
-  if (!shared.array.is_valid()) shared = arrays_->share(makers_[output]());
+  if (!shared.array.is_valid()) {
+    shared = arrays_->share(makers_[output]());
+    kept_bytes_[output] = shared.span<std::byte>().size();
+  } else if (arrays_->can_move()) {
+    arrays_->renew(shared, kept_bytes_[output]);
+  }
   return shared;
 }
 
-nb::object Batch::gather(const Written& written, StepOutputs& outputs) const {
-  outputs = {.observation = forms_->observation(written[kObservation]),
-             .final_observation = forms_->observation(written[kFinalObservation]),
-             .people = written[kPeople].span<std::uint64_t>(),
-             .reward = written[kReward].span<float>(),
-             .terminated = written[kTerminated].span<std::uint8_t>(),
-             .truncated = written[kTruncated].span<std::uint8_t>(),
-             .cell_rewards = written[kCellRewards].span<float>(),
-             .selected = written[kSelected].span<std::uint8_t>(),
-             .moves = written[kMoves].span<std::uint8_t>()};
+StepOutputs Batch::outputs_in(const Written& written) const {
+  return {.observation = forms_->observation(written[kObservation]),
+          .final_observation = forms_->observation(written[kFinalObservation]),
+          .people = written[kPeople].span<std::uint64_t>(),
+          .reward = written[kReward].span<float>(),
+          .terminated = written[kTerminated].span<std::uint8_t>(),
+          .truncated = written[kTruncated].span<std::uint8_t>(),
+          .cell_rewards = written[kCellRewards].span<float>(),
+          .selected = written[kSelected].span<std::uint8_t>(),
+          .moves = written[kMoves].span<std::uint8_t>()};
+}
+
+nb::object Batch::step_of(const Written& written) const {
   StepArrays step;
   for (const Output output : asked_) step.arrays[output] = written[output].array;
   return nb::cast(std::move(step));
@@ -95,15 +106,18 @@ nb::object Batch::step(nb::handle action, double epsilon, double cell_epsilon) {
     turn.run(waits, [&](Rooms& rooms, Stream stream) { rooms.step(read.action, outputs, stream); });
   };
   if (options_.reuse) {
+    if (arrays_->can_move()) {
+      for (const Output output : asked_) take(output, kept_[output]);
+      kept_outputs_ = outputs_in(kept_);
+    }
     run(kept_outputs_, read.shared.waits);
     return kept_step_;
   }
   Written fresh;
   bool waits = read.shared.waits;
   for (const Output output : asked_) waits |= take(output, fresh[output]).waits;
-  StepOutputs outputs;
-  nb::object step = gather(fresh, outputs);
-  run(outputs, waits);
+  nb::object step = step_of(fresh);
+  run(outputs_in(fresh), waits);
   return step;
 }
 
@@ -161,6 +175,18 @@ void Batch::reseed(std::uint64_t seed, std::uint32_t first_room) {
   });
   // With the GIL, since other threads may be reading the old one's sizes.
   rooms_ = std::move(seeded);
+}
+
+nb::dict Batch::keywords() const {
+  const RoomsConfig& config = rooms().config();
+  nb::dict all;
+  for (const Record& settings : {settings_of(options_), settings_of(room_options_of(config))}) {
+    for (const auto& [name, value] : settings.entries()) {
+      all[nb::str(name.c_str()).attr("replace")("-", "_")] = to_python(value);
+    }
+  }
+  all["room"] = config.plans;
+  return all;
 }
 
 State Batch::state() {

@@ -75,7 +75,7 @@ class Batch {
     /// Calls `work(rooms, stream)` without the GIL, and then waits for the stream if asked to.
     template <class Work>
     void run(bool waits, const Work& work) const {
-      const nb::gil_scoped_release unlocked;
+      const Unlocked unlocked;
       work(*batch_.rooms_, stream_);
       if (waits) batch_.rooms_->device().synchronize(stream_);
     }
@@ -90,7 +90,8 @@ class Batch {
   [[nodiscard]] Arrays& arrays() { return *arrays_; }
   [[nodiscard]] const Forms& forms() const { return *forms_; }
   [[nodiscard]] const BatchOptions& options() const { return options_; }
-  [[nodiscard]] const nb::dict& keywords() const { return keywords_; }
+  /// Those that make this batch again, whatever has become of the files that it was read from.
+  [[nodiscard]] nb::dict keywords() const;
   [[nodiscard]] State state();
   /// Those of the pictures so far. Making one reads the whole plan.
   [[nodiscard]] Sketchers& sketchers() { return sketchers_; }
@@ -101,15 +102,16 @@ class Batch {
   void add_maker(Output output, const Shape& shape, std::string_view dtype);
   /// The array that is kept for reuse, or else a new one in `fresh`.
   const Shared& take(Output output, Shared& fresh);
-  [[nodiscard]] nb::object gather(const Written& written, StepOutputs& outputs) const;
+  [[nodiscard]] StepOutputs outputs_in(const Written& written) const;
+  [[nodiscard]] nb::object step_of(const Written& written) const;
 
-  nb::dict keywords_;
   BatchOptions options_;
   std::optional<Forms> forms_;
   std::optional<Arrays> arrays_;
   std::vector<Output> asked_;
   std::array<nb::object, kPolicyMask + 1> makers_;
   Written kept_;
+  std::array<std::size_t, kPolicyMask + 1> kept_bytes_{};
   StepOutputs kept_outputs_;
   nb::object kept_step_;
   Sketchers sketchers_;

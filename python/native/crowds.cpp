@@ -25,7 +25,7 @@ nb::object study_of(const BdiMaker& crowd, const nb::kwargs& keywords) {
   const RoomsConfig config = read_config(keywords, options_of(options), crowd);
   Record record;
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     record = to_record(run_study(config, *crowd.model, options, check_signals));
   }
   return to_python(record);

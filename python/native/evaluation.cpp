@@ -51,7 +51,7 @@ auto with_policy(nb::handle given, const nb::dict& keywords, std::vector<Option>
   const Policy policy = maker.make
                             ? maker.make(config)
                             : Policy(std::ref(function.emplace(given, forms, config.device)));
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return use(config, policy);
 }
 

@@ -122,7 +122,7 @@ RoomsConfig read_config(const nb::dict& keywords, std::span<const Option> option
       !file.is_none() && given_in(nb::str(file).c_str(), of_rooms).contains("room");
   policy.take_defaults(room, in_file || rest.contains("room"));
   read_options();
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return policy.prepare(make_config(room, std::move(plans)));
 }
 

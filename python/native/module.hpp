@@ -9,6 +9,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
 #include <vector>
 
@@ -24,6 +25,30 @@ struct Bindings {
     static std::vector<Bind> list;
     return list;
   }
+};
+
+/// Releases the GIL for a scope. At exit Python ends a daemon thread that asks for it back by
+/// unwinding its stack, which would abort the process; such a thread waits here instead.
+class Unlocked {
+ public:
+  Unlocked() = default;
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { lock_again(); }
+
+ private:
+  [[gnu::noinline]] void lock_again() const {
+    struct Trap {
+      bool set = true;
+      ~Trap() {
+        while (set) pause();  // NOLINT(bugprone-infinite-loop)
+      }
+    } trap;
+    PyEval_RestoreThread(state_);
+    trap.set = false;
+  }
+
+  PyThreadState* state_ = PyEval_SaveThread();
 };
 
 /// An `OnProgress` that lets Ctrl-C end work which runs without the GIL.

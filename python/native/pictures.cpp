@@ -46,7 +46,7 @@ nb::object pictures_of(Batch& batch, const RoomChoice& which) {
   each_sketch(batch, chosen, {}, batch.sketchers(),
               [&](Sketch& sketch) { sketches.push_back(std::move(sketch)); });
   Pictures pictures = [&] {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return to_rgb(sketches, batch.rooms().planes() > 3);
   }();
   const std::array<std::size_t, 4> shape{chosen.size(), pictures.height, pictures.width, 3};

@@ -23,6 +23,8 @@ class Library:
     maker: Callable[[tuple[int, ...], str], Maker]
     from_numpy: Callable[[Array], Array]
     current_stream: Callable[[], int] | None = None
+    # For a library whose arrays can move, and must hear that they are being written.
+    overwriting: Callable[[Array], None] | None = None
 
 
 def library(name: str, device: str) -> Library:
@@ -95,6 +97,7 @@ def _torch(name: str) -> Library:
         ),
         partial(torch.tensor, device=device),
         lambda: int(torch.cuda.current_stream(device).cuda_stream),
+        torch.autograd.graph.increment_version,
     )
 
 

@@ -1,5 +1,7 @@
 // A network as a policy, without exploration.
+#include <ATen/Parallel.h>
 #include <c10/core/StreamGuard.h>
+#include <omp.h>
 
 #include <bit>
 
@@ -26,6 +28,18 @@ class Evaluating {
   bool was_training_;
 };
 
+/// Gives LibTorch so many threads for a scope.
+class Threads {
+ public:
+  explicit Threads(int count) { omp_set_num_threads(count); }
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+  ~Threads() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = at::get_num_threads();
+};
+
 /// `credit.scores` gives the rows of the action, whatever its form.
 Policy greedy_by(Network network, Credit credit, ActionForm form) {
   const bool guarded = credit.fallback != nullptr;
@@ -34,6 +48,7 @@ Policy greedy_by(Network network, Credit credit, ActionForm form) {
                    counts, latest = TensorAction()](Rooms& rooms) mutable {
     const c10::StreamGuard stream(c10::Stream(c10::Stream::DEFAULT, torch_device(rooms.device())));
     const at::NoGradGuard no_gradient;
+    const Threads threads(rooms.config().threads);
     const Evaluating evaluating(network.module());
     const auto arithmetic = learn::Arithmetic::exact();
     const at::Tensor observation =

@@ -203,6 +203,26 @@ RoomsConfig make_config(const RoomOptions& options, std::vector<Plan> plans) {
   return config;
 }
 
+RoomOptions room_options_of(const RoomsConfig& config) {
+  RoomOptions options{.people = config.people,
+                      .density = config.density,
+                      .neighbours = config.neighbours,
+                      .fire = config.fire,
+                      .reward_exit = config.rewards.exit,
+                      .reward_move = config.rewards.move,
+                      .reward_nobody = config.rewards.nobody,
+                      .reward_blocked = config.rewards.blocked,
+                      .reward_casualty = config.rewards.casualty,
+                      .max_steps = config.max_steps,
+                      .seed = config.seed,
+                      .device = config.device.name(),
+                      .threads = config.threads};
+  for (const auto& [top, left, bottom, right, people] : config.zones) {
+    options.zones.push_back(std::format("{},{}:{},{}={}", top, left, bottom, right, people));
+  }
+  return options;
+}
+
 std::int64_t unreachable_cells(const RoomsConfig& config) {
   std::int64_t cells = 0;
   for (const Plan& plan : config.plans) cells += take_census(plan, config.neighbours).unreachable;

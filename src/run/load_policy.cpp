@@ -1,4 +1,4 @@
-#include <ATen/Parallel.h>
+#include <ATen/CPUGeneratorImpl.h>
 
 #include <format>
 
@@ -36,12 +36,15 @@ void take_rooms_of(const std::filesystem::path& folder, RoomOptions& room, bool 
 Policy load_policy(const std::filesystem::path& folder, const RoomsConfig& config) {
   const SavedRun run = read_run(folder);
   const Rooms room = training_rooms(config, {.count = 1});
-  at::set_num_threads(room.config().threads);
   const AgentKind& kind = find_agent(run.recipe.agent.agent);
   TrainOptions options = run.recipe.training;
   options.precision = "fp32";  // as evaluation is, so that any GPU will do
   try {
+    // Its first weights are drawn from LibTorch's generator, which is the caller's.
+    at::Generator generator = at::detail::getDefaultCPUGenerator();
+    const at::Tensor before = generator.get_state();
     const Network network = make_network(room, options, kind.outputs(room, options));
+    generator.set_state(before);
     network.load(run.weights);
     network.module().to(torch_device(config.device));
     Policy policy = kind.greedy(network, room, options);
