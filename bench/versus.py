@@ -79,14 +79,12 @@ def same_quality(_machine: Machine) -> None:
     output, seconds = timed(sys.executable, BENCH.parent / "examples" / "mdqn.py", "--device=cpu")
     theirs = json.loads(output)
     show("examples/mdqn.py", theirs, seconds)
-    for flags in ([], ["--no-distances"]):
-        for updates in (125 << doublings for doublings in range(8)):
-            with tempfile.TemporaryDirectory() as folder:
-                options = {"updates": updates, "device": "cpu", "out": f"{folder}/run"}
-                ours, seconds = command("train", *flags, **options)
-            if ours["cleared"] >= theirs["cleared"] and ours["steps"] <= theirs["steps"]:
-                break
-        show(" ".join(["vacate train", *flags, f"--updates {updates}"]), ours, seconds)
+    for updates in (125 << doublings for doublings in range(8)):
+        with tempfile.TemporaryDirectory() as folder:
+            ours, seconds = command("train", updates=updates, device="cpu", out=f"{folder}/run")
+        if ours["cleared"] >= theirs["cleared"] and ours["steps"] <= theirs["steps"]:
+            break
+    show(f"vacate train --updates {updates}", ours, seconds)
 
 
 def our_people(count: int) -> tuple[vacate.Rooms, Callable[[], object]]:

@@ -93,6 +93,31 @@ std::int64_t busy_batch(const TrainOptions& options, Device device, std::int64_t
   return std::max<std::int64_t>(rooms, 1);
 }
 
+/// `with_defaults`, and those that depend on the rooms.
+TrainOptions suited_to(const Rooms& room, TrainOptions options) {
+  const TrainOptions usual = with_defaults(options, room.device());
+  const bool fire = room.view().fire;
+  const bool alone = room.config().plans.size() == 1;
+  const bool tiny = alone && !fire && room.cells() < 100;
+  if (usual.network == "unet" && !options.depth) {
+    // Enough to see across the room.
+    const auto side = static_cast<unsigned>(std::max(room.rows(), room.cols()));
+    options.depth = tiny && side <= 8 ? 2 : std::clamp(std::bit_width(side - 1), 3, 5);
+  }
+  if (usual.credit == "person" && *usual.distances) {
+    // A small chance of a large loss has to count.
+    if (fire && !options.huber) options.huber = 10;
+    // A toll leaves less reason to hurry, and only in a small room is the rest enough to learn
+    // from.
+    if (alone && room.cells() < 256 && !options.toll) options.toll = tiny ? 0.85 : 0.75;
+    if (tiny && !options.cell_epsilon) {
+      options.cell_epsilon = 0.4;
+      options.final_cell_epsilon = options.final_cell_epsilon.value_or(0.2);
+    }
+  }
+  return with_defaults(options, room.device());
+}
+
 }  // namespace
 
 Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
@@ -125,18 +150,10 @@ Architecture architecture_for(const Rooms& rooms, const TrainOptions& options,
 
 TrainOptions sized_for(const TrainOptions& options, const RoomsConfig& config) {
   using learn::kGiB;
-  TrainOptions sized = with_defaults(options, config.device);
   RoomsConfig one = config;
   one.rooms = 1;
   const Rooms room(one);
-  if (sized.network == "unet" && !options.depth) {
-    // Enough to see across the room.
-    const auto side = static_cast<unsigned>(std::max(room.rows(), room.cols()));
-    sized.depth = std::clamp(std::bit_width(side - 1), 3, 5);
-  }
-  if (sized.credit == "person" && *sized.distances && room.view().fire && !options.huber) {
-    sized.huber = 10;  // a small chance of a large loss has to count
-  }
+  TrainOptions sized = learn::suited_to(room, options);
   const learn::Size size =
       learn::size_of(learn::architecture_for(room, sized, learn::outputs_of(sized)), room.cells());
 

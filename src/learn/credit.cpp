@@ -185,7 +185,7 @@ Credit person_credit(const Rooms& rooms, const TrainOptions& options) {
 
   std::optional<DistanceLossCall> distances;
   if (*options.distances) {
-    distances = {.neighbours = neighbours, .toll = static_cast<float>(options.toll)};
+    distances = {.neighbours = neighbours, .toll = static_cast<float>(*options.toll)};
     // As bad as waiting for ever. The rooms' own default would drown every other error.
     const double for_ever = rewards.nobody / (1 - *options.gamma);
     if (!rewards.casualty && for_ever < 0) {

@@ -43,6 +43,7 @@ void fill_defaults(TrainOptions& options, Device device) {
   }
 
   if (distances) {
+    fill(options.toll, 0.5);
     fill(options.gamma, 0.985);
     fill(options.final_cell_epsilon, options.cell_epsilon.value_or(0.02));
     fill(options.cell_epsilon, 0.1);
@@ -115,7 +116,7 @@ void refuse_unused(const TrainOptions& options, const RoomsConfig& config) {
   refuse(person && config.rewards.blocked != Rewards{}.blocked, "reward-blocked",
          "--credit shared, since person credit rewards people and not selections");
   refuse(!person && options.huber != 1, "huber", "--credit person");
-  refuse(options.toll != TrainOptions{}.toll && !(person && options.distances == true), "toll",
+  refuse(options.toll && !(person && options.distances == true), "toll",
          "person credit and --distances");
   refuse(!options.routes && options.progress != TrainOptions{}.progress, "progress", "--routes");
 }

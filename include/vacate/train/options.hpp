@@ -17,7 +17,7 @@ struct TrainOptions {
   std::optional<int> width;
   std::optional<int> depth;
   std::optional<bool> distances;
-  double toll = 0.75;
+  std::optional<double> toll;
   bool routes = false;
   double progress = 2;
   bool fallback = true;
@@ -50,10 +50,12 @@ struct TrainOptions {
     field("width", self.width, "Channels of conv and of unet's top level, or units of mlp");
     field("depth", self.depth, "Levels of unet, or hidden layers of conv or mlp");
     field("distances", self.distances,
-          "Show the network where the exits are; on by default with person credit");
+          "Show the network where the exits are; on by default with person credit",
+          Use::instead_of("toll"));
     field("toll", self.toll,
           "With distances, the share of their delay to others that a person is charged");
-    field("routes", self.routes, "Learn a correction to a search for routes instead");
+    field("routes", self.routes, "Learn a correction to a search for routes instead",
+          Use::instead_of("toll"));
     field("progress", self.progress, "With routes, the reward for a move along one");
     field("fallback", self.fallback,
           "With routes, the trained policy always lets the person nearest an exit walk on");
