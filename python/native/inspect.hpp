@@ -7,7 +7,7 @@ namespace vacate::python {
 
 nb::dict statistics_of(Batch& batch, bool clear);
 nb::dict state_of(Batch& batch);
-void set_state(Batch& batch, const nb::dict& arrays);
+void set_state(Batch& batch, const nb::dict& given);
 nb::object bounds_of(Batch& batch, const std::string& method);
 
 /// With no `which`, of every room.
