@@ -14,6 +14,7 @@ namespace {
 /// A new option needs none if its default is how older runs behaved: a setting that a run lacks is
 /// taken to be at its default. Otherwise raise `kRunFormat`, and set the old behaviour here.
 constexpr std::array<void (*)(Record& settings), kRunFormat - 1> kUpgrades{[](Record& settings) {
+  // Any --close-exit, whose cells have a comma, was free to seal floor.
   settings.set("distances", false)
       .set("allow-sealed", text_at(settings, "close-exit").contains(','));
 }};

@@ -59,9 +59,8 @@ Policy load_policy(const std::filesystem::path& folder, const RoomsConfig& confi
     }
     throw InputError(std::format(
         "the network in {} does not fit these rooms ({}); leave out the room options, for those "
-        "that "
-        "it was trained on. Only unet and conv fit other sizes. With distances --neighbours must "
-        "stay as it was, and on the bare observation fire must stay on or off",
+        "that it was trained on. Only unet and conv fit other sizes. With distances --neighbours "
+        "must stay as it was, and on the bare observation fire must stay on or off",
         folder.string(), error.what()));
   }
 }
